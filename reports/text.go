@@ -1,0 +1,111 @@
+package reports
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/fedrig/fedrig/harness/recording"
+)
+
+// hidden reports whether a character steers a terminal or the direction of text, or is barred from XML.
+func hidden(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xfffe || r == 0xffff
+}
+
+// visible spells out hidden characters and invalid bytes as Go would, but for line feeds and tabs.
+func visible(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 || hidden(r) && r != '\n' && r != '\t' {
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		} else {
+			b.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+var lineBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+func oneLine(s string) string { return lineBreaks.Replace(visible(s)) }
+
+// clip shortens s to limit characters.
+func clip(s string, limit int) string {
+	n := 0
+	for i := range s {
+		if n == limit {
+			return s[:i] + "…"
+		}
+		n++
+	}
+	return s
+}
+
+// headline is the start of a message, for a table's cell.
+func headline(message string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	return oneLine(clip(first, 240))
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// shellCommand quotes a command for a shell. A word with hidden characters takes the form $'...',
+// in which they can be both seen and pasted.
+func shellCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case plainWord.MatchString(word):
+			quoted[i] = word
+		case oneLine(word) == word:
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		default:
+			quoted[i] = dollarQuoted(word)
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+func dollarQuoted(word string) string {
+	var b strings.Builder
+	for _, c := range []byte(word) {
+		if c < ' ' || c > '~' || c == '\'' || c == '\\' {
+			fmt.Fprintf(&b, `\%03o`, c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return "$'" + b.String() + "'"
+}
+
+// isWebLink reports whether a user's link is fit to be followed.
+func isWebLink(link string) bool {
+	u, err := url.Parse(link)
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" &&
+		oneLine(link) == link && !strings.ContainsAny(link, " <>\"`|\\")
+}
+
+// objectName names an object without its cluster: "Service shop/web".
+func objectName(ref recording.Ref) string {
+	name := ref.Name
+	if ref.Namespace != "" {
+		name = ref.Namespace + "/" + name
+	}
+	return strings.TrimSpace(ref.Kind + " " + name)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func seconds(s float64) string { return fmt.Sprintf("%.1f s", s) }
