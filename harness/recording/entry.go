@@ -38,6 +38,9 @@ type Header struct {
 	Flags map[string][]string `json:"flags,omitempty"`
 	// Notes say what this recording cannot show, such as writers without an audit log.
 	Notes []string `json:"notes,omitempty"`
+	// WindowSeconds, if set, is how soon a thing must come back to count as churn. It serves where
+	// no steps mark out the stretches, and one may last for days.
+	WindowSeconds float64 `json:"windowSeconds,omitempty"`
 	// Kinds are those on which a finding is an error; empty means DefaultKinds.
 	Kinds []string `json:"kinds,omitempty"`
 	Allow []Allow  `json:"allow,omitempty"`
@@ -155,6 +158,9 @@ type Quiet struct {
 type Unrest struct {
 	Since time.Time `json:"since"`
 	Time  time.Time `json:"time"`
+	// Inferred is set when nothing waited: the changes merely went on without a pause. In a busy
+	// cluster that is no fault in itself.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // Crash says that a Karmada component exited by itself.
