@@ -35,6 +35,9 @@ func Write(dir string, result Result) error {
 	}
 	return errors.Join(
 		writeFile(dir, ResultFile, func(w io.Writer) error { return writeJSON(w, result) }),
+		writeFile(dir, JUnitFile, func(w io.Writer) error { return writeJUnit(w, result) }),
+		writeFile(dir, SummaryFile, func(w io.Writer) error { return writeSummary(w, result) }),
+		writeFile(dir, HTMLFile, func(w io.Writer) error { return writeHTML(w, dir, result) }),
 	)
 }
 

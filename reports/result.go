@@ -2,7 +2,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 // Result is the content of result.json.
 type Result struct {
 	SchemaVersion int `json:"schemaVersion"`
-	// Karmada, Kubernetes and Backend hold for each entry that does not name its own.
+	// Karmada, Kubernetes and Backend hold for each entry that has no Release of its own.
 	// In a merged result they list the entries' values, joined by commas.
 	Karmada    string `json:"karmada"`
 	Kubernetes string `json:"kubernetes"`
@@ -86,14 +85,10 @@ func fails(status judge.Status, strict bool) bool {
 var statuses = []judge.Status{judge.Errored, judge.Failed, judge.NotReproduced, judge.Known, judge.Passed, judge.Skipped}
 
 func (r Result) releaseOf(e Entry) Release {
-	if e.Release != (Release{}) && r.SchemaVersion != 0 {
-		return e.Release // Write filled it in, and the result's own fields may be a merge's lists.
+	if e.Release != (Release{}) {
+		return e.Release
 	}
-	return Release{
-		Karmada:    cmp.Or(e.Karmada, r.Karmada),
-		Kubernetes: cmp.Or(e.Kubernetes, r.Kubernetes),
-		Backend:    cmp.Or(e.Backend, r.Backend),
-	}
+	return Release{Karmada: r.Karmada, Kubernetes: r.Kubernetes, Backend: r.Backend}
 }
 
 // distinction names the parts of a release in which the result's entries differ, if any.

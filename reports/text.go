@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/fedrig/fedrig/harness/recording"
 )
 
 // hidden reports whether a character steers a terminal or the direction of text, or is barred from XML.
@@ -90,15 +88,6 @@ func isWebLink(link string) bool {
 	u, err := url.Parse(link)
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" &&
 		oneLine(link) == link && !strings.ContainsAny(link, " <>\"`|\\")
-}
-
-// objectName names an object without its cluster: "Service shop/web".
-func objectName(ref recording.Ref) string {
-	name := ref.Name
-	if ref.Namespace != "" {
-		name = ref.Namespace + "/" + name
-	}
-	return strings.TrimSpace(ref.Kind + " " + name)
 }
 
 func plural(n int, noun string) string {
