@@ -13,6 +13,8 @@ type Scenario struct {
 
 	// Path is the file that the scenario came from; empty for a built-in one.
 	Path string `json:"-"`
+
+	origin origin
 }
 
 // Metadata names a scenario.
