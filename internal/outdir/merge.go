@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedrig/fedrig/internal/fault"
 	"github.com/fedrig/fedrig/reports"
 )
-
-// ErrNested says that a merge would clear one of its inputs, or copy a folder into itself.
-var ErrNested = errors.New("name another folder for the merged result")
 
 // Input is a result folder, and what reports.Read found in it.
 type Input struct {
@@ -65,6 +63,7 @@ func Merge(out string, inputs []Input) (reports.Result, error) {
 	return merged, nil
 }
 
+// checkNesting refuses a merge that would clear one of its inputs, or copy a folder into itself.
 func checkNesting(out string, inputs []Input) error {
 	cleared, _ := noted(out)
 	for _, in := range inputs {
@@ -75,12 +74,12 @@ func checkNesting(out string, inputs []Input) error {
 	for _, in := range inputs {
 		for _, name := range cleared {
 			if within(filepath.Join(out, name), in.Dir) {
-				return fmt.Errorf("%s would be cleared with the earlier output in %s: %w", in.Dir, out, ErrNested)
+				return fault.BadInput("%s would be cleared with the earlier output in %s: merge into another folder", in.Dir, out)
 			}
 		}
 		for _, e := range in.Result.Scenarios {
 			if folder := filepath.Join(in.Dir, e.Folder); e.Folder != "" && resolved(in.Dir) != resolved(out) && within(folder, out) {
-				return fmt.Errorf("%s lies in the scenario folder %s: %w", out, folder, ErrNested)
+				return fault.BadInput("%s lies in the scenario folder %q: merge into another folder", out, folder)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fedrig/fedrig/internal/fault"
 	"github.com/fedrig/fedrig/reports"
 )
 
@@ -22,7 +23,7 @@ const (
 	maxNameBytes = 100
 )
 
-// ErrForeign says that a path holds something that fedrig did not write.
+// ErrForeign says that a path holds something that fedrig did not write. It comes as bad input.
 var ErrForeign = errors.New("not fedrig's to overwrite")
 
 var (
@@ -37,7 +38,7 @@ func Claim(dir string) error {
 	markerLock.Lock()
 	defer markerLock.Unlock()
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file, and %w: name a new or empty folder", dir, ErrForeign)
+		return fault.BadInput("%s is a file, and %w: name a new or empty folder", dir, ErrForeign)
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -48,7 +49,7 @@ func Claim(dir string) error {
 	}
 	names, marked := noted(dir)
 	if !marked && len(present) > 0 {
-		return fmt.Errorf("the folder %s holds %q, and is %w: name a new or empty folder", dir, present[0].Name(), ErrForeign)
+		return fault.BadInput("the folder %s holds %q, and is %w: name a new or empty folder", dir, present[0].Name(), ErrForeign)
 	}
 	for _, name := range slices.Concat(reportFiles, names) {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
@@ -88,7 +89,7 @@ func File(dir, name string) (string, error) {
 		return path, nil
 	}
 	if _, err := os.Lstat(path); err == nil {
-		return "", fmt.Errorf("%s is %w: move it, or name another folder", path, ErrForeign)
+		return "", fault.BadInput("%s is %w: move it, or name another folder", path, ErrForeign)
 	}
 	return path, note(dir, name)
 }
