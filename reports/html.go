@@ -8,7 +8,6 @@ import (
 	"html/template"
 	"io"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -78,13 +77,10 @@ func newPage(result Result) *page {
 	for _, overview := range result.overview() {
 		row := pageRow{overviewRow: overview}
 		for i, e := range row.Entries {
-			shown := e.Findings[:min(len(e.Findings), pageFindings)]
+			shown := e.leadingFindings(pageFindings)
 			run := &pageRun{
 				Entry: e, Anchor: fmt.Sprintf("run-%d", len(p.Runs)+1), Title: e.title(), Distinction: row.distinction,
-				Number: max(e.Repeat, i+1), Shown: shown, Omitted: len(e.Findings) - len(shown),
-			}
-			if !slices.ContainsFunc(shown, func(f judge.Finding) bool { return strings.Contains(e.reason(), f.Summary) }) {
-				run.Reason = e.reason()
+				Number: max(e.Repeat, i+1), Reason: e.ownMessage(), Shown: shown, Omitted: len(e.Findings) - len(shown),
 			}
 			if row.Anchor == "" && e.Status == row.Status {
 				row.Anchor = run.Anchor

@@ -115,7 +115,7 @@ func newJUnitSuite(release Release) junitSuite {
 
 func newJUnitCase(e Entry, strict bool) junitCase {
 	testCase := junitCase{Name: oneLine(e.title()), Time: junitSeconds(e.Seconds)}
-	message := cmp.Or(headline(e.reason()), string(e.Status))
+	message := cmp.Or(headline(e.Message), string(e.Status))
 	if e.Status == judge.Known || e.Status == judge.NotReproduced {
 		message = string(e.Status) + ": " + message
 		for _, link := range e.IssueLinks {
@@ -143,15 +143,14 @@ func junitDetails(e Entry) string {
 	if e.FailedStep != "" {
 		parts = append(parts, "Failed at: "+e.FailedStep)
 	}
-	if e.Message != "" {
-		parts = append(parts, e.Message)
+	if message := e.ownMessage(); message != "" {
+		parts = append(parts, message)
 	}
-	for i, finding := range e.Findings {
-		if i == junitFindings {
-			parts = append(parts, fmt.Sprintf("%s has %d more.", ResultFile, len(e.Findings)-i))
-			break
-		}
-		parts = append(parts, strings.TrimSpace(finding.Summary))
+	for _, finding := range e.leadingFindings(junitFindings) {
+		parts = append(parts, finding.Story())
+	}
+	if rest := len(e.Findings) - junitFindings; rest > 0 {
+		parts = append(parts, fmt.Sprintf("%s has %s.", ResultFile, plural(rest, "more finding")))
 	}
 	parts = append(parts, e.Notes...)
 	if len(e.Command) > 0 {

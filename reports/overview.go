@@ -52,7 +52,7 @@ func firstWith(entries []Entry, status judge.Status) Entry {
 
 func note(e Entry) string {
 	if e.Status != judge.Passed {
-		return headline(e.reason())
+		return headline(e.Message)
 	}
 	judged := plural(e.ObjectsJudged, "object") + " judged"
 	if len(e.Findings) > 0 {

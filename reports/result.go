@@ -3,6 +3,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fedrig/fedrig/harness/judge"
@@ -117,14 +118,24 @@ func (e Entry) title() string {
 	return e.Name
 }
 
-// reason says why the entry has its status.
-func (e Entry) reason() string {
-	message := e.Message
-	if message == "" && len(e.Findings) > 0 && e.Findings[0].Severity == judge.Error {
-		message = e.Findings[0].Summary
+// leadingFindings returns at most limit findings, the one that gave the entry its message first.
+// Among several known failures and one new one, that is the new one.
+func (e Entry) leadingFindings(limit int) []judge.Finding {
+	findings := e.Findings
+	if i := slices.IndexFunc(findings, e.isToldBy); i > 0 {
+		findings = slices.Concat(findings[i:i+1], findings[:i], findings[i+1:])
 	}
-	if message == "" && e.Status == judge.NotReproduced {
-		message = "the known issue did not happen"
+	return findings[:min(len(findings), limit)]
+}
+
+// ownMessage is the message, unless a finding says the same.
+func (e Entry) ownMessage() string {
+	if slices.ContainsFunc(e.Findings, e.isToldBy) {
+		return ""
 	}
-	return message
+	return e.Message
+}
+
+func (e Entry) isToldBy(f judge.Finding) bool {
+	return f.Severity == judge.Error && f.Summary == e.Message && f.Step == e.FailedStep
 }

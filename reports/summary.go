@@ -68,7 +68,7 @@ func writeSummary(w io.Writer, result Result) error {
 	if b.Len() >= summaryBytes {
 		b.WriteString("Further details are left out for length. ")
 	}
-	fmt.Fprintf(&b, "%s has every finding, with its timeline and field diffs.\n", HTMLFile)
+	fmt.Fprintf(&b, "%s has the timelines and the field diffs.\n", HTMLFile)
 	_, err := io.WriteString(w, b.String())
 	return err
 }
@@ -104,13 +104,12 @@ func summarizeEntry(e Entry, distinction string) string {
 			fmt.Fprintf(&b, "Known issue: %s\n\n", inline(link))
 		}
 	}
-	if e.Message != "" {
-		b.WriteString(fenced(clip(e.Message, blockCharacters)))
+	if message := e.ownMessage(); message != "" {
+		b.WriteString(fenced(clip(message, blockCharacters)))
 	}
-	shown := slices.DeleteFunc(slices.Clone(e.Findings), func(f judge.Finding) bool { return f.Severity != judge.Error })
-	shown = shown[:min(len(shown), summaryFindings)]
+	shown := slices.DeleteFunc(slices.Clone(e.leadingFindings(summaryFindings)), func(f judge.Finding) bool { return f.Severity != judge.Error })
 	for _, finding := range shown {
-		b.WriteString(fenced(clip(finding.Summary, blockCharacters)))
+		b.WriteString(fenced(clip(finding.Story(), blockCharacters)))
 	}
 	if rest := len(e.Findings) - len(shown); rest > 0 {
 		fmt.Fprintf(&b, "Not shown here: %s.\n\n", plural(rest, "finding"))

@@ -4,35 +4,26 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/fedrig/fedrig/internal/printable"
 )
 
-// hidden reports whether a character steers a terminal or the direction of text, or is barred from XML.
-func hidden(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xfffe || r == 0xffff
-}
+func oneLine(s string) string { return printable.Line(s) }
 
-// visible spells out hidden characters and invalid bytes as Go would, but for line feeds and tabs.
+// visible spells out control characters as oneLine does, but keeps line feeds and tabs.
 func visible(s string) string {
 	var b strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 || hidden(r) && r != '\n' && r != '\t' {
-			b.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
-		} else {
-			b.WriteString(s[:size])
+	for {
+		i := strings.IndexAny(s, "\n\t")
+		if i < 0 {
+			return b.String() + oneLine(s)
 		}
-		s = s[size:]
+		b.WriteString(oneLine(s[:i]))
+		b.WriteByte(s[i])
+		s = s[i+1:]
 	}
-	return b.String()
 }
-
-var lineBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
-
-func oneLine(s string) string { return lineBreaks.Replace(visible(s)) }
 
 // clip shortens s to limit characters.
 func clip(s string, limit int) string {
@@ -54,7 +45,7 @@ func headline(message string) string {
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 
-// shellCommand quotes a command for a shell. A word with hidden characters takes the form $'...',
+// shellCommand quotes a command for a shell. A word with control characters takes the form $'...',
 // in which they can be both seen and pasted.
 func shellCommand(words []string) string {
 	quoted := make([]string, len(words))

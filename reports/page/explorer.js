@@ -93,7 +93,8 @@ class Explorer {
     const lanes = this.only.checked ? byCluster(distinct([...timeline.finding.trail.map((link) => link.mark.lane), timeline.finding.lane])) : this.lanes;
     timeline.show(lanes, (mark) => this.matches(mark.lane.cluster, mark.lane.kind, mark.writer.name));
     const marks = timeline.rows.flatMap((row) => row.marks);
-    this.find(".shown").textContent = `${marks.length.toLocaleString("en")} of ${plural(this.run.marks.length, "write")}`;
+    const part = marks.length < this.run.marks.length ? `${marks.length.toLocaleString("en")} of ` : "";
+    this.find(".shown").textContent = part + plural(this.run.marks.length, "write");
     this.find(".writers").replaceChildren(...distinct(marks.map((mark) => mark.writer)).map(writerLabel));
     this.countWrites();
   }
