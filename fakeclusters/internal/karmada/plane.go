@@ -1,0 +1,122 @@
+// Package karmada runs Karmada's control plane and joins members to it. Every difference between
+// releases is here, and is read from the programs' own help and manifests where that can be done.
+package karmada
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
+	"github.com/fedrig/fedrig/fakeclusters/internal/kube"
+	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
+)
+
+// Name is the control plane's name among the clusters.
+const Name = "karmada"
+
+// SystemNamespace is Karmada's own. Its VersionAnnotation tells a later run which release this is.
+const (
+	SystemNamespace   = "karmada-system"
+	VersionAnnotation = "fedrig.io/karmada-version"
+)
+
+// Settings are what a scenario chooses of the control plane.
+type Settings struct {
+	Gates map[string]bool
+	CRDs  []*unstructured.Unstructured
+	// Estimators and Descheduler switch those components on.
+	Estimators, Descheduler bool
+	// Members is how many there will be.
+	Members int
+}
+
+// Plane is a running control plane.
+type Plane struct {
+	*kube.APIServer
+	Settings
+	site      *kube.Site
+	manifests binaries.Manifests
+	client    *kube.Client
+}
+
+// StartPlane starts everything that serves Karmada's API, but none of the controllers.
+func StartPlane(ctx context.Context, site *kube.Site, set *binaries.Set, settings Settings) (*Plane, error) {
+	p := &Plane{Settings: settings, site: site, manifests: set.Manifests}
+	if err := p.startAPIServer(ctx); err != nil {
+		return nil, err
+	}
+	system := namespace(SystemNamespace)
+	system.Annotations = map[string]string{VersionAnnotation: set.Karmada}
+	if err := p.client.Ensure(ctx, system, namespace(clusterNamespace)); err != nil {
+		return nil, err
+	}
+	tasks, tasksCtx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return p.startAggregatedAPIServer(tasksCtx) })
+	tasks.Go(func() error { return p.startWebhookAndInstall(tasksCtx) })
+	return p, tasks.Wait()
+}
+
+// AuditLogs returns the logs of both API servers: only the aggregated one sees a Cluster's body.
+func (p *Plane) AuditLogs() []string {
+	return append(p.APIServer.AuditLogs(), p.site.Group.Path("logs", Name, "audit-clusters.log"))
+}
+
+func (p *Plane) startAPIServer(ctx context.Context) (err error) {
+	if p.APIServer, err = p.site.NewAPIServer(Name); err != nil {
+		return err
+	}
+	if p.client, err = kube.NewClient(p); err != nil {
+		return err
+	}
+	proxyCA, err := pki.NewAuthority(p.site.Group.Path("pki"), "front-proxy-ca")
+	if err != nil {
+		return err
+	}
+	proxy, err := proxyCA.IssueFiles(p.site.Group.Path(Name, "front-proxy"), pki.User{Name: "front-proxy-client"})
+	if err != nil {
+		return err
+	}
+	policy := bytes.Replace(kube.AuditPolicy, []byte("rules:\n"),
+		[]byte("rules:\n  - {level: None, resources: [{group: cluster.karmada.io}]}\n"), 1)
+	return p.Start(ctx, policy, []string{
+		"--service-cluster-ip-range=10.96.0.0/12",
+		"--disable-admission-plugins=StorageObjectInUseProtection,ServiceAccount",
+		"--proxy-client-cert-file=" + proxy.Cert, "--proxy-client-key-file=" + proxy.Key,
+		"--requestheader-client-ca-file=" + proxyCA.File, "--requestheader-allowed-names=front-proxy-client",
+		"--requestheader-username-headers=X-Remote-User", "--requestheader-group-headers=X-Remote-Group",
+		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
+	}, nil)
+}
+
+// StartControllers starts what acts on the API. The kinds that they should propagate must be
+// served by now: Karmada looks for new ones only every 30 seconds.
+func (p *Plane) StartControllers(ctx context.Context) error {
+	programs := []string{binaries.ControllerManager, binaries.Scheduler}
+	if p.Descheduler {
+		programs = append(programs, binaries.Descheduler)
+	}
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return p.StartControllerManager(ctx, p.Tuning()[binaries.KubeControllerManager]...) })
+	for _, program := range programs {
+		tasks.Go(func() error {
+			kubeconfig, err := p.site.Kubeconfig(Name, program, p)
+			if err != nil {
+				return err
+			}
+			estimator, err := p.estimatorClientFlags(program)
+			if err != nil {
+				return err
+			}
+			spec, err := p.controllerSpec(Name, program, slices.Concat(estimator, []string{"--kubeconfig=" + kubeconfig}))
+			if err != nil {
+				return err
+			}
+			return p.site.Group.Start(ctx, spec)
+		})
+	}
+	return tasks.Wait()
+}

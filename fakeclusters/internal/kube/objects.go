@@ -1,0 +1,113 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
+	"github.com/fedrig/fedrig/internal/await"
+	"github.com/fedrig/fedrig/internal/conditions"
+	"github.com/fedrig/fedrig/internal/fault"
+)
+
+var crdResource = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+
+// Client sets a cluster up. Its writes count as steps, since a join or unjoin is one.
+type Client struct {
+	kubernetes.Interface
+	Dynamic dynamic.Interface
+}
+
+// NewClient returns a client of the cluster.
+func NewClient(cluster Cluster) (*Client, error) {
+	config, err := cluster.Config(pki.Steps())
+	if err != nil {
+		return nil, err
+	}
+	typed, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	untyped, err := dynamic.NewForConfig(config)
+	return &Client{Interface: typed, Dynamic: untyped}, err
+}
+
+// Decode reads the objects of a manifest.
+func Decode(manifest string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(manifest), 4096)
+	for {
+		object := &unstructured.Unstructured{}
+		err := decoder.Decode(&object.Object)
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(object.Object) > 0 {
+			objects = append(objects, object)
+		}
+	}
+}
+
+// Ensure creates objects, typed or not, of kinds with regular plurals. One that exists is left alone.
+func (c *Client) Ensure(ctx context.Context, objects ...runtime.Object) error {
+	for _, typed := range objects {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+		if err != nil {
+			return err
+		}
+		object := &unstructured.Unstructured{Object: content}
+		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+		_, err = c.Dynamic.Resource(resource).Namespace(object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{})
+		if err != nil && !apierrors.IsAlreadyExists(err) {
+			return fmt.Errorf("creating %s %s: %w", object.GetKind(), object.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// InstallCRDs creates CRDs and waits until they are served. The fault for a refused one is the
+// user's if theirs is set.
+func (c *Client) InstallCRDs(ctx context.Context, crds []*unstructured.Unstructured, theirs bool) error {
+	options := metav1.CreateOptions{}
+	if theirs {
+		options.FieldValidation = metav1.FieldValidationStrict
+	}
+	for _, crd := range crds {
+		_, err := c.Dynamic.Resource(crdResource).Create(ctx, crd, options)
+		if theirs && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsAlreadyExists(err)) {
+			return fault.BadInput("federation.crds: %w", err)
+		}
+		if err != nil {
+			return fmt.Errorf("creating CRD %s: %w", crd.GetName(), err)
+		}
+	}
+	for _, crd := range crds {
+		err := await.Until(ctx, func(ctx context.Context) error {
+			current, err := c.Dynamic.Resource(crdResource).Get(ctx, crd.GetName(), metav1.GetOptions{})
+			if err != nil {
+				return err
+			}
+			return conditions.Require(current, "Established")
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,22 @@
+package fakeclusters
+
+import (
+	"fmt"
+
+	"github.com/fedrig/fedrig/internal/fault"
+	"github.com/fedrig/fedrig/internal/machine"
+)
+
+// maxMembers is how many pod ranges there are.
+const maxMembers = 128
+
+// checkSize refuses at once a federation that the kernel would kill halfway through its start.
+func checkSize(members int, memory int64) error {
+	if members > maxMembers {
+		return fault.BadInput("%d members are more than the limit of %d", members, maxMembers)
+	}
+	if need := machine.Footprint(members); memory > 0 && need > memory {
+		return fmt.Errorf("%d members need about %d MiB of memory, and %d MiB are free", members, need/machine.MiB, memory/machine.MiB)
+	}
+	return nil
+}
