@@ -40,22 +40,10 @@ type credit int64
 // takes an act that a controller undoes, or one act for each way.
 func (c *credit) spend(acts []act, left int64) bool {
 	acts = slices.DeleteFunc(acts, func(a act) bool { return a.at <= int64(*c) })
-	for i, out := range acts {
-		if out.at > left {
-			break
-		}
-		if out.undone {
-			*c = credit(out.at)
-			return true
-		}
-		// One step that writes several objects asks for one state, not for two.
-		if slices.ContainsFunc(acts[:i], func(a act) bool { return a.opposes(out) }) {
-			*c = credit(out.at)
-			return true
-		}
-	}
 	for _, back := range acts {
-		if slices.ContainsFunc(acts, func(out act) bool { return out.at <= left && out.opposes(back) }) {
+		explained := back.undone && back.at <= left ||
+			slices.ContainsFunc(acts, func(out act) bool { return out.at <= left && out.opposes(back) })
+		if explained {
 			*c = credit(back.at)
 			return true
 		}
@@ -63,6 +51,7 @@ func (c *credit) spend(acts []act, left int64) bool {
 	return false
 }
 
+// opposes is false for one step's writes to several objects, which ask for one state and not two.
 func (a act) opposes(later act) bool {
 	return a.at < later.at && (a.step != later.step || a.ref == later.ref)
 }
@@ -83,9 +72,13 @@ func (j *Judge) stepsMovedField(o *object, field string, used *credit, left int6
 func (j *Judge) stepsMovedObject(o *object, used *credit, left int64) bool {
 	// A member's own Endpoints and slices follow their Service, and no policy.
 	own := j.isMembersOwn(o)
-	if service := j.stretch.peek(o.service()).departure; own && service.returned != 0 && service.returned > int64(*used) {
-		if service.excused || service.returned > left {
-			return service.excused
+	if service := j.stretch.peek(o.service()).departure; own && service.returned > int64(*used) {
+		if service.excused {
+			*used = credit(service.returned)
+			return true
+		}
+		if service.returned > left {
+			return false
 		}
 	}
 	template := templateOf(cmp.Or(o.subject, o.Ref))
