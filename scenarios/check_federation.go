@@ -174,7 +174,13 @@ func (l *loader) gates(gates *map[string]bool) {
 // args checks flags, and joins each to a value that follows it as an item of its own.
 func (l *loader) args(args *map[string][]string, positionPrefix string) {
 	for _, component := range slices.Sorted(maps.Keys(*args)) {
-		l.oneOf(l.keyAt(args, component), "component", component, allComponents...)
+		if at := l.keyAt(args, component); strings.Contains(component, "/") {
+			member, program, _ := strings.Cut(component, "/")
+			l.oneOf(at, "member", member, l.members...)
+			l.oneOf(at, "component of a member", program, memberComponents...)
+		} else {
+			l.oneOf(at, "component", component, allComponents...)
+		}
 		l.origin.positions[positionPrefix+component] = l.keyAt(args, component).String()
 		var flags []string
 		for i, arg := range (*args)[component] {

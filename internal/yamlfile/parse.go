@@ -82,7 +82,10 @@ func decodeAll(text string) ([]*yaml.Node, error) {
 	}
 }
 
-var libraryPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	libraryPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	noBreakSpace  = regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`)
+)
 
 // syntaxError finds the line at fault. The library names the start of the enclosing block, or no
 // line at all, so this looks for the shortest beginning of the file that fails in the same way.
@@ -102,13 +105,23 @@ func (b *builder) syntaxError(text string, err error) error {
 			return early != nil && early.Error() == err.Error()
 		})
 	}
-	switch {
-	case strings.HasPrefix(strings.TrimLeft(lines[min(at.Line, len(lines))-1], " -"), "\t"):
-		cause = "a tab in the indentation; YAML allows only spaces there"
+	switch line := lines[min(at.Line, len(lines))-1]; {
 	case strings.Contains(cause, "exceeded max depth"):
 		return b.spend(at, MaxDepth+1, "")
-	case strings.Contains(cause, "expected ','") && strings.Contains(lines[min(at.Line, len(lines))-1], "${"):
+	case strings.HasPrefix(strings.TrimLeft(line, " -"), "\t"):
+		cause = "a tab in the indentation; YAML allows only spaces there"
+	case strings.HasPrefix(line, "```"):
+		cause = "a Markdown fence; remove the lines that start with ```"
+	case strings.Contains(line, "${") && strings.Contains(cause, "expected ','"):
 		cause += "; between brackets or braces, a value with ${...} needs quotes"
+	default:
+		// Such a space makes a key into text, which the library notices only further down.
+		for i, earlier := range lines[:min(at.Line, len(lines))] {
+			if noBreakSpace.MatchString(earlier) {
+				at.Line, cause = i+1, "a no-break space where YAML needs a plain one"
+				break
+			}
+		}
 	}
 	return at.Errorf("%s", cause)
 }

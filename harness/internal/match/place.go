@@ -81,6 +81,20 @@ func listKeys(element any) []string {
 			}
 		}
 	}
+	if fields["key"] != nil && fields["effect"] != nil { // a taint or a toleration
+		keys = append(keys, fmt.Sprintf("%v:%v", fields["key"], fields["effect"]))
+	}
+	if addresses, _ := fields["addresses"].([]any); len(addresses) > 0 && isScalar(addresses[0]) { // an endpoint
+		keys = append(keys, fmt.Sprint(addresses[0]))
+	}
+	if ports, _ := fields["ports"].([]any); len(keys) == 0 && len(ports) > 0 { // a subset of an Endpoints
+		var names []string
+		for _, port := range ports {
+			names = append(names, append(listKeys(port), "")[0])
+		}
+		slices.Sort(names)
+		keys = append(keys, strings.Join(names, ","))
+	}
 	return keys
 }
 
