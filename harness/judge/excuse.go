@@ -88,7 +88,7 @@ func (j *Judge) stepsMovedObject(o *object, used *credit, left int64) bool {
 		}
 		if a.ref == template {
 			// No edit to its own template takes an object from a member, except to its replicas.
-			return slices.Contains(a.fields, "/spec/replicas")
+			return slices.Contains(a.fields, "/spec/replicas") || len(a.fields) == 0 && a.ref.Group == "apps"
 		}
 		return a.changesContent()
 	}), left)

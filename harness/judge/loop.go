@@ -21,13 +21,13 @@ type pulse struct {
 	beats []beat
 	// latest holds its last few changes.
 	latest []*event
-	// restless is when it last changed otherwise than by following its pods.
-	restless time.Time
 }
 
 type beat struct {
 	start   time.Time
 	changes int
+	// routine counts those among them that any long rollout brings.
+	routine int
 }
 
 func (j *Judge) noteBeat(c *change) {
@@ -40,8 +40,8 @@ func (j *Judge) noteBeat(c *change) {
 	}
 	p.beats[len(p.beats)-1].changes++
 	p.latest = push(p.latest, c.event, 3)
-	if !c.event.movesEndpoints && (!c.opaque || !listsEndpoints(c.Ref)) {
-		p.restless = c.Time
+	if c.event.movesEndpoints || c.opaque && c.Kind != "Service" || c.isOnlyStatus() && !j.failing.Contains(c.Ref) {
+		p.beats[len(p.beats)-1].routine++
 	}
 }
 
@@ -52,7 +52,10 @@ func (p *pulse) keptChanging(unrest *recording.Unrest) int {
 	var busy [4]bool
 	changes, beats := 0, 0
 	for _, b := range p.beats {
-		if !b.start.Before(unrest.Since) {
+		if unrest.Inferred {
+			b.changes -= b.routine // nothing waited for them to end
+		}
+		if b.changes > 0 && !b.start.Before(unrest.Since) {
 			busy[min(b.start.Sub(unrest.Since)/quarter, 3)] = true
 			changes += b.changes
 			beats++
@@ -60,9 +63,7 @@ func (p *pulse) keptChanging(unrest *recording.Unrest) int {
 	}
 	// When all the beats that are kept fall inside the unrest, there were more before them.
 	throughout := busy[1] && busy[2] || beats == maxBeats
-	// Where nothing waited for rest, endpoints that follow a long rollout are no fault.
-	ordinary := unrest.Inferred && unrest.Time.Sub(p.restless) > quarter
-	if !busy[3] || !throughout || ordinary || changes < minLoopChanges {
+	if !busy[3] || !throughout || changes < minLoopChanges {
 		return 0
 	}
 	return changes

@@ -57,6 +57,7 @@ type endpoint struct {
 // read takes from the object's JSON the few facts that the rules ask for.
 func (o *object) read() {
 	if len(o.raw) == 0 {
+		o.ready = false // no longer known
 		return
 	}
 	metadata := gjson.GetBytes(o.raw, "metadata")

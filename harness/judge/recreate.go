@@ -26,6 +26,10 @@ func (j *Judge) checkRecreate(c *change) {
 		}
 		return
 	}
+	// A controller with a stale cache may make the Endpoints of a deleted Service once more, in passing.
+	if service := j.world.objects[o.service()]; service != nil && !service.live && j.isMembersOwn(o) {
+		return
+	}
 	gone := named.gone
 	if gone == nil {
 		gone = alike.gone

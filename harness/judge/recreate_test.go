@@ -156,6 +156,11 @@ func TestRecreate(t *testing.T) {
 			s.remove(karmada, dispatched)
 			s.put(karmada, slice("member2", "member3-web-a"), merge(dispatchedSlice(), annotation("endpointslice.karmada.io/provision-cluster", "member3")))
 		}, nil},
+		{"a stale cache revives a deleted Service's Endpoints", func(s *script) {
+			s.remove(karmada, service)
+			s.remake(kube, endpoints)
+			s.remove(kube, endpoints)
+		}, nil},
 		{"a workload's pod", func(s *script) {
 			s.put("", podA, object{"metadata": object{"ownerReferences": []object{{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db"}}}})
 			s.remake(kube, podA)
