@@ -7,13 +7,13 @@ import (
 	"github.com/fedrig/fedrig/internal/machine"
 )
 
-// maxMembers is how many pod ranges there are.
-const maxMembers = 128
+// MaxMembers is the most that a federation can have: each takes a pod range of its own.
+const MaxMembers = 128
 
 // checkSize refuses at once a federation that the kernel would kill halfway through its start.
 func checkSize(members int, memory int64) error {
-	if members > maxMembers {
-		return fault.BadInput("%d members are more than the limit of %d", members, maxMembers)
+	if members > MaxMembers {
+		return fault.BadInput("%d members are more than the limit of %d", members, MaxMembers)
 	}
 	if need := machine.Footprint(members); memory > 0 && need > memory {
 		return fmt.Errorf("%d members need about %d MiB of memory, and %d MiB are free", members, need/machine.MiB, memory/machine.MiB)

@@ -87,29 +87,37 @@ func (m *Metrics) Working(ctx context.Context) error {
 	return fmt.Errorf("none of its %d queues has been worked on", len(queues))
 }
 
-// parseQueues picks two series out of thousands, many times a second; a full parser would be the
-// larger part of fedrig's own CPU.
+// parseQueues picks a few series out of thousands, many times a second; a full parser would be the
+// larger part of fedrig's own CPU. Some releases publish no queues, and for those the controllers'
+// own counts stand in.
 func parseQueues(metrics io.Reader) (map[string]Queue, error) {
-	queues := map[string]Queue{}
+	queues, controllers := map[string]Queue{}, map[string]Queue{}
 	lines := bufio.NewScanner(metrics)
 	for lines.Scan() {
 		series, rest, _ := strings.Cut(lines.Text(), "{")
-		if series != "workqueue_adds_total" && series != "workqueue_work_duration_seconds_count" {
+		into, label, weight := queues, `name="`, Queue{}
+		switch series {
+		case "workqueue_adds_total":
+			weight.Added = 1
+		case "workqueue_work_duration_seconds_count":
+			weight.Done = 1
+		case "controller_runtime_active_workers":
+			into, label, weight = controllers, `controller="`, Queue{Added: 1}
+		case "controller_runtime_reconcile_total":
+			into, label, weight = controllers, `controller="`, Queue{Added: 1, Done: 1}
+		default:
 			continue
 		}
-		_, name, _ := strings.Cut(rest, `name="`)
+		_, name, _ := strings.Cut(rest, label)
 		name, _, _ = strings.Cut(name, `"`)
 		value, err := strconv.ParseFloat(rest[strings.LastIndex(rest, " ")+1:], 64)
 		if err != nil {
 			return nil, fmt.Errorf("metric %q: %w", lines.Text(), err)
 		}
-		queue := queues[name]
-		if series == "workqueue_adds_total" {
-			queue.Added += int64(value)
-		} else {
-			queue.Done += int64(value)
-		}
-		queues[name] = queue
+		into[name] = Queue{Added: into[name].Added + weight.Added*int64(value), Done: into[name].Done + weight.Done*int64(value)}
+	}
+	if len(queues) == 0 {
+		return controllers, lines.Err()
 	}
 	return queues, lines.Err()
 }

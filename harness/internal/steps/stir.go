@@ -1,0 +1,135 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fedrig/fedrig/scenarios"
+)
+
+// stirKey is the annotation, label and taint that stir uses. Nothing selects it.
+const stirKey = "fedrig.io/stir"
+
+func (e *Executor) stir(ctx context.Context, step running) error {
+	with := step.Stir.With
+	if len(with) == 0 {
+		with = []string{"clusters", "nodes"}
+	}
+	rounds := map[string]func(ctx context.Context, round int) error{
+		"clusters": func(ctx context.Context, round int) error { return e.annotateClusters(ctx, new(fmt.Sprint(round))) },
+		"nodes":    e.stirNodes,
+		"reapply":  func(ctx context.Context, _ int) error { return e.rewrite(ctx, false) },
+		"replace":  func(ctx context.Context, _ int) error { return e.rewrite(ctx, true) },
+	}
+	for round := range cmp.Or(step.Stir.Times, 50) {
+		for _, way := range with {
+			if stir := rounds[way]; stir != nil {
+				if err := e.within(ctx, func(ctx context.Context) error { return stir(ctx, round+1) }); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if slices.Contains(with, "clusters") {
+		if err := e.within(ctx, func(ctx context.Context) error { return e.annotateClusters(ctx, nil) }); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(with, "restart") {
+		return e.restartControllers(ctx)
+	}
+	return nil
+}
+
+// within gives one part of a block the time that a step would have.
+func (e *Executor) within(ctx context.Context, part func(context.Context) error) error {
+	ctx, cancel := e.limit(ctx, 0)
+	defer cancel()
+	return part(ctx)
+}
+
+// annotateClusters sets the annotation on each Cluster, or with nil removes it.
+func (e *Executor) annotateClusters(ctx context.Context, value *string) error {
+	body, err := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": map[string]*string{stirKey: value}}})
+	if err != nil {
+		return err
+	}
+	for _, name := range e.Federation.Joined() {
+		if err := e.patchOne(ctx, target{client: e.controlPlane(), resource: memberClusters, name: name}, types.MergePatchType, body, ""); err != nil {
+			return err
+		}
+	}
+	return e.rest.Drain(ctx)
+}
+
+// stirNodes marks and unmarks one node of each member, a different one each round.
+func (e *Executor) stirNodes(ctx context.Context, round int) error {
+	for _, name := range e.Federation.Joined() {
+		if e.stopped[name+"/kube-apiserver"] {
+			continue
+		}
+		all := target{client: e.clients[name], resource: nodes}
+		found, err := all.api().List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return err
+		}
+		if len(found.Items) == 0 {
+			continue
+		}
+		for _, marks := range []scenarios.Marks{
+			{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}},
+			{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}},
+		} {
+			if err := e.mark(ctx, all.named(found.Items[round%len(found.Items)].GetName()), marks); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// rewrite writes the scenario's templates and policies again, and waits for what follows from that.
+func (e *Executor) rewrite(ctx context.Context, replace bool) error {
+	count := 0
+	for _, w := range e.written {
+		how := put(serverSideApply)
+		if replace {
+			if how = replaceWhole; w.irreplaceable || w.resource.Group == "policy.karmada.io" {
+				continue
+			}
+		}
+		_, err := e.put(ctx, w.target, w.object, how)
+		switch {
+		case replace && (apierrors.IsInvalid(err) || apierrors.IsForbidden(err)):
+			w.irreplaceable = true
+		case err != nil:
+			return err
+		default:
+			count++
+		}
+	}
+	if count == 0 {
+		return errors.New("the scenario has written nothing to the control plane that can be written again")
+	}
+	return e.Settle(ctx, e.timeout(0)/2)
+}
+
+func (e *Executor) restartControllers(ctx context.Context) error {
+	for _, name := range e.Federation.Running() {
+		if name == "karmada-controller-manager" || name == "karmada-scheduler" || strings.HasSuffix(name, "/karmada-agent") {
+			if err := e.within(ctx, func(ctx context.Context) error { return e.restartComponent(ctx, name) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+apiVersion: fedrig/v1
+kind: Scenario
+metadata:
+  name: mcs-bidirectional
+  labels: {area: mcs}
+spec:
+  description: Two members provide and consume one Service; nothing moves when nothing changed.
+  links: [https://github.com/karmada-io/karmada/pull/4712]
+  federation:
+    members: [{name: member1}, {name: member2}]
+    featureGates: {MultiClusterService: true}
+  steps:
+    - apply: {file: web.yaml}
+    - name: each member sees its own and its peer's endpoints
+      assert:
+        cluster: members
+        resource:
+          apiVersion: discovery.k8s.io/v1
+          kind: EndpointSlice
+          endpoints: [{conditions: {ready: true}}]
+        count: 2
+    - name: harmless changes move nothing
+      quiet:
+        steps:
+          - stir: {}
+  knownIssues:
+    - karmada: "<1.9.1"
+      rules: [change, flap]
+      link: https://github.com/karmada-io/karmada/pull/4818
