@@ -43,7 +43,7 @@ func (j *Judge) checkFields(c *change) {
 			delete(t.fields, d.Field)
 			continue
 		}
-		if d.Reordered {
+		if d.Reordered || echoesReorder(d) {
 			continue
 		}
 		before, after := valueHash(d.Before), valueHash(d.After)
@@ -71,6 +71,13 @@ func (j *Judge) checkFields(c *change) {
 }
 
 func valueHash(raw []byte) uint64 { return jsonvalue.UnorderedHash(gjson.ParseBytes(raw)) }
+
+// echoesReorder is true when the scheduler notes a placement that differs only in order, which
+// reorder and reschedule already report.
+func echoesReorder(d recording.FieldChange) bool {
+	inner := func(raw []byte) uint64 { return valueHash([]byte(gjson.ParseBytes(raw).Str)) }
+	return d.Field == appliedPlacement && inner(d.Before) == inner(d.After)
+}
 
 // followsPods is true for the fields of Endpoints and slices that come and go with pods, such as
 // the ports that an empty placeholder lacks. checkEndpoints judges those, knowing the pods.

@@ -4,7 +4,9 @@ package auditlog
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,7 +58,7 @@ func Unzip(r io.Reader) (*bufio.Reader, error) {
 }
 
 // Read takes in one log of a cluster, plain or gzip. Errors in it are bad input, and start with its name.
-func (l *Logs) Read(cluster, name string, r io.Reader) error {
+func (l *Logs) Read(ctx context.Context, cluster, name string, r io.Reader) error {
 	text, err := Unzip(r)
 	if err != nil {
 		return fault.BadInput("%s: %w", name, err)
@@ -83,7 +85,7 @@ func (l *Logs) Read(cluster, name string, r io.Reader) error {
 			return fault.BadInput("%s: line %d: %w", name, number, err)
 		}
 		seen = true
-		if err := l.add(cluster, events); err != nil {
+		if err := cmp.Or(l.add(cluster, events), ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -142,7 +144,7 @@ func (l *Logs) add(cluster string, events []audit.Event) error {
 
 // Replay emits the whole recording, which starts with the given header. The given silence ends a
 // stretch. Logs that hold no write are bad input.
-func (l *Logs) Replay(header recording.Header, silence time.Duration, emit func(recording.Entry)) error {
+func (l *Logs) Replay(ctx context.Context, header recording.Header, silence time.Duration, emit func(recording.Entry)) error {
 	if len(l.spool.index) == 0 {
 		return fault.BadInput("nothing to judge: the audit logs hold no write at the stage ResponseComplete, Events and Leases aside")
 	}
@@ -150,7 +152,7 @@ func (l *Logs) Replay(header recording.Header, silence time.Duration, emit func(
 	r := newReplay(l, stream.Add)
 	var now time.Time
 	for w, err := range l.spool.inOrder() {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if now.IsZero() {

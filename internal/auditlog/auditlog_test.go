@@ -43,10 +43,10 @@ func replayed(t testing.TB, text io.Reader, emit func(recording.Entry)) error {
 		t.Fatal(err)
 	}
 	defer func() { _ = logs.Close() }()
-	if err := logs.Read("member", "audit.log", text); err != nil {
+	if err := logs.Read(t.Context(), "member", "audit.log", text); err != nil {
 		return err
 	}
-	return logs.Replay(recording.Header{}, unscripted.DefaultSilence, emit)
+	return logs.Replay(t.Context(), recording.Header{}, unscripted.DefaultSilence, emit)
 }
 
 func check(t *testing.T, text string) (changes, findings string, v judge.Verdict) {
