@@ -23,6 +23,8 @@ type act struct {
 	time time.Time
 	step int
 	ref  recording.Ref
+	// made is set for a creation.
+	made bool
 	// edit is set for an update that is no deletion. Its fields are empty where they are unknown.
 	edit   bool
 	fields []string
@@ -43,6 +45,7 @@ func (j *Judge) noteAct(c *change) {
 		return
 	}
 	a := act{at: j.clock, time: c.Time, step: -int(j.clock), ref: c.Ref, edit: c.Verb == recording.Update && !c.removes()}
+	a.made = c.Verb == recording.Create
 	if acting != nil {
 		a.step = acting.ID
 	}
@@ -55,7 +58,7 @@ func (j *Judge) noteAct(c *change) {
 			return
 		}
 	}
-	if c.Kind == "Namespace" && c.Verb == recording.Create {
+	if a.made && c.Kind == "Namespace" {
 		return
 	}
 	a.undone = c.removes() || a.edit && !isTemplate(c.Ref)

@@ -55,7 +55,8 @@ func (j *Judge) causeOfBinding(c *change, own []*event) *event {
 		}
 	}
 	candidates := []*event{
-		j.latestAmong(j.world.sources(c.object)), j.lastSteering(c.object.subject), j.stretch.lastCluster, j.stretch.lastAction,
+		j.latestAmong(j.world.sources(c.object)), j.lastSteering(c.object.subject), j.stretch.lastCluster,
+		j.stretch.lastAction, j.stretch.lastSummary,
 	}
 	// The scheduler answers to the binding itself. Other writers bring news from outside.
 	if strings.Contains(c.Writer, "scheduler") || c.isOnlyStatus() {

@@ -32,6 +32,13 @@ func (j *Judge) actsOn(o *object, steered bool, bears func(act) bool) []act {
 	return slices.CompactFunc(acts, func(a, b act) bool { return a.at == b.at })
 }
 
+// movesOf is like actsOn. Where a stretch may hold both the setting up and the churn, it leaves out
+// the creations that brought the object about.
+func (j *Judge) movesOf(o *object, steered bool, bears func(act) bool) []act {
+	born := j.stretch.peek(o.identity()).departure.born
+	return slices.DeleteFunc(j.actsOn(o, steered, bears), func(a act) bool { return j.unscripted() && a.made && a.at < born })
+}
+
 // credit is the last act already used to excuse some thing's going and coming back. Acts are used
 // up, so that a few of them cannot excuse endless churn.
 type credit int64
@@ -62,7 +69,7 @@ func (j *Judge) stepsMovedField(o *object, field string, used *credit, left int6
 	key := metadataKey(field)
 	// Kubernetes derives some labels and annotations from a spec: headless, desired-replicas.
 	followsContent := key == "" || strings.Contains(key, "kubernetes.io/") || field == appliedPlacement
-	return used.spend(j.actsOn(o, true, func(a act) bool {
+	return used.spend(j.movesOf(o, true, func(a act) bool {
 		return a.selecting || len(a.fields) == 0 || isDigest(field) || followsContent && a.changesContent() ||
 			slices.ContainsFunc(a.fields, func(edited string) bool { return inManifest(edited) == field })
 	}), left)
@@ -82,7 +89,7 @@ func (j *Judge) stepsMovedObject(o *object, used *credit, left int64) bool {
 		}
 	}
 	template := templateOf(cmp.Or(o.subject, o.Ref))
-	return used.spend(j.actsOn(o, !own, func(a act) bool {
+	return used.spend(j.movesOf(o, !own, func(a act) bool {
 		if a.selecting {
 			return !own
 		}

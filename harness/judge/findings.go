@@ -60,7 +60,10 @@ func (j *Judge) reportTo(l *ledger, o occurrence) {
 	if !j.applyAllows(&o) {
 		return
 	}
-	opener := cmp.Or(j.stretch.opener, j.steps.acting)
+	opener := j.stretch.opener
+	if opener == nil && !j.unscripted() {
+		opener = j.steps.acting
+	}
 	key := findingKey{o.rule, o.object.identity(), opener.name()}
 	at, known := l.index[key]
 	if !known {

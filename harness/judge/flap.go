@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -50,7 +51,7 @@ func (j *Judge) checkFields(c *change) {
 		h := t.history(d.Field, before)
 		left := h.move(after, c.event)
 		churned := left != nil && !j.expired(left.link.Time) && !j.stepsMovedField(c.object, d.Field, &h.used, left.at)
-		if churned && !isStatus(d.Field) {
+		if churned && !j.comesAndGoes(d.Field) {
 			flap.add(d.Field, left, c.event)
 		}
 		if left != nil && !churned {
@@ -72,6 +73,13 @@ func (j *Judge) checkFields(c *change) {
 
 func valueHash(raw []byte) uint64 { return jsonvalue.UnorderedHash(gjson.ParseBytes(raw)) }
 
+// comesAndGoes is true for fields that return to earlier values in any healthy cluster.
+func (j *Judge) comesAndGoes(field string) bool {
+	followsCondition := strings.HasPrefix(field, "/spec/taints/node.kubernetes.io~1") || strings.HasPrefix(field, "/spec/taints/cluster.karmada.io~1")
+	// With no scenario, whoever scales a workload, an autoscaler or a person elsewhere, may be unseen.
+	return isStatus(field) || followsCondition || j.unscripted() && strings.HasSuffix(field, "replicas")
+}
+
 // echoesReorder is true when the scheduler notes a placement that differs only in order, which
 // reorder and reschedule already report.
 func echoesReorder(d recording.FieldChange) bool {
@@ -82,10 +90,14 @@ func echoesReorder(d recording.FieldChange) bool {
 // followsPods is true for the fields of Endpoints and slices that come and go with pods, such as
 // the ports that an empty placeholder lacks. checkEndpoints judges those, knowing the pods.
 func (c *change) followsPods(field string) bool {
-	switch {
+	switch key := metadataKey(field); {
+	case !listsEndpoints(c.Ref) && (!isWork(c.Ref) || !listsEndpoints(c.object.subject)):
+		return false
+	case key == "endpoints.kubernetes.io/over-capacity", key == "resourcetemplate.karmada.io/managed-annotations":
+		return true // the second lists the annotation with the trigger's time, which comes and goes
 	case isWork(c.Ref):
-		return listsEndpoints(c.object.subject) && (isMembership(field) || under(inManifest(field), "/ports"))
-	case !listsEndpoints(c.Ref) || !isContent(field):
+		return isMembership(field) || under(inManifest(field), "/ports")
+	case !isContent(field):
 		return false
 	case c.before.slice.listed == 0 || c.object.slice.listed == 0:
 		return true

@@ -95,9 +95,12 @@ func (j *Judge) distrust(reason string) {
 	}
 }
 
+// unscripted is true for a recording in which no steps mark out the stretches.
+func (j *Judge) unscripted() bool { return j.header.WindowSeconds > 0 }
+
 // expired reports whether what happened then is too long ago to be part of the same churn.
 func (j *Judge) expired(then time.Time) bool {
-	return j.header.WindowSeconds > 0 && j.last.Sub(then).Seconds() > j.header.WindowSeconds
+	return j.unscripted() && j.last.Sub(then).Seconds() > j.header.WindowSeconds
 }
 
 // change is a recorded change together with what it did to its object.
@@ -119,7 +122,7 @@ func (j *Judge) addChange(recorded *recording.Change) {
 		j.count(c.object, j.failing.Contains(c.Ref))
 		return
 	}
-	if c.Verb == recording.Update && !c.compare() {
+	if c.Verb == recording.Update && !j.compare(c) {
 		j.tally(c.Writer, c.Ref).NoOps++
 		return
 	}
@@ -146,15 +149,18 @@ func (j *Judge) addChange(recorded *recording.Change) {
 }
 
 // compare works out what an update did, and reports whether it did anything.
-func (c *change) compare() bool {
+func (j *Judge) compare(c *change) bool {
 	if len(c.before.raw) == 0 || len(c.Object) == 0 || c.before.uid != c.object.uid {
 		c.opaque = true
 		return true
 	}
 	c.diff = recording.Diff(c.before.raw, c.Object)
-	if isCluster(c.Ref) {
-		// Karmada refreshes this on a timer.
-		c.diff = slices.DeleteFunc(c.diff, func(d recording.FieldChange) bool { return under(d.Field, "/status/resourceSummary") })
+	// Karmada refreshes this on a timer. It is no churn, but it may set some off.
+	const summary = "/status/resourceSummary"
+	if isCluster(c.Ref) && c.touches(summary) {
+		link := Link{Seq: c.Seq, Time: c.Time, Ref: c.Ref, Verb: string(c.Verb), Writer: c.Writer, Fields: []string{summary}}
+		j.stretch.lastSummary = newEvent(j.clock, link, nil)
+		c.diff = slices.DeleteFunc(c.diff, func(d recording.FieldChange) bool { return under(d.Field, summary) })
 	}
 	return len(c.diff) > 0
 }

@@ -7,6 +7,8 @@ type departure struct {
 	// gone is the deletion that no creation has followed yet.
 	gone *event
 	used credit
+	// born is when it was first made, if that was in this stretch.
+	born int64
 	// returned is when it last came back, and excused whether steps did that.
 	returned int64
 	excused  bool
@@ -35,6 +37,9 @@ func (j *Judge) checkRecreate(c *change) {
 		gone = alike.gone
 	}
 	named.gone, alike.gone = nil, nil
+	if gone == nil && alike.born == 0 {
+		alike.born = j.clock
+	}
 	if gone == nil || j.expired(gone.link.Time) {
 		return
 	}

@@ -33,6 +33,14 @@ func TestRecreate(t *testing.T) {
 			s.wait(2 * time.Minute)
 			s.put(karmada, service, port(80))
 		}, nil},
+		{"setting up excuses nothing later, with no scenario", func(s *script) {
+			s.header().WindowSeconds = 60
+			db := ref("member1", "", "Service", "db")
+			s.joined("write", func() { s.put(user, ref("karmada", "", "Service", "db"), port(80)) })
+			s.joined("write", func() { s.put(user, ref("karmada", mcs.Group, mcs.Kind, "db"), nil) })
+			s.put(karmada, db, port(80))
+			s.remake(karmada, db)
+		}, []string{"recreate member1/Service x1"}},
 		{"a step's delete excuses one", func(s *script) {
 			s.step("delete", func() {
 				s.put(karmada, service, s.remove(user, service))

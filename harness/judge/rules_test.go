@@ -24,6 +24,19 @@ func TestFlap(t *testing.T) {
 		{"A, B, C", func(s *script) { s.toggle(karmada, service, port(81), port(82)) }, nil},
 		{"A, B, C, A", func(s *script) { s.toggle(karmada, service, port(81), port(82), port(80)) }, []string{"flap member1/Service x1"}},
 		{"status", func(s *script) { s.toggle(kube, podA, podReady(false), podReady(true)) }, nil},
+		{"a taint that follows a condition", func(s *script) {
+			taints := func(list ...object) object { return object{"spec": object{"taints": list}} }
+			s.toggle(karmada, cluster, taints(object{"key": "cluster.karmada.io/not-ready", "effect": "NoSchedule"}), taints())
+		}, nil},
+		{"scaling, with no scenario", func(s *script) {
+			s.header().WindowSeconds = 60
+			replicas := func(n int) object { return object{"spec": object{"replicas": n}} }
+			s.toggle(karmada, ref("member1", "apps", "Deployment", "web"), replicas(2), replicas(6), replicas(2))
+		}, nil},
+		{"the list of a slice's annotations", func(s *script) {
+			const list = "resourcetemplate.karmada.io/managed-annotations"
+			s.toggle(karmada, dispatched, annotation(list, "endpoints.kubernetes.io/last-change-trigger-time"), annotation(list, nil))
+		}, nil},
 		{"across stretches", func(s *script) {
 			s.step("patch", func() { s.put(karmada, service, port(81)) })
 			s.step("patch", func() { s.put(karmada, service, port(80)) })

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fedrig/fedrig/harness/recording"
@@ -55,7 +56,7 @@ func (f Finding) trailLines() []string {
 		line := fmt.Sprintf("    %+.3fs  %-*s  %s %s %s, by %s",
 			link.Time.Sub(f.Trail[0].Time).Seconds(), clusterWidth, link.Cluster, link.Verb, link.Kind, name, writer)
 		if len(link.Fields) > 0 {
-			line += ": " + listFields(link.Fields, 2)
+			line += ": " + listFields(link.markedFields(), 2)
 		}
 		lines = append(lines, line)
 	}
@@ -84,15 +85,33 @@ func listFields(fields []string, limit int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(fields[:limit], ", "), len(fields)-limit)
 }
 
-// tellingFirst puts last the fields that only follow from others.
-func tellingFirst(fields []string) []string {
-	var telling, rest []string
-	for _, field := range fields {
-		if isDigest(field) || isStatus(field) || field == appliedPlacement || field == "/metadata/deletionGracePeriodSeconds" {
-			rest = append(rest, field)
-		} else {
-			telling = append(telling, field)
+// markedFields says of each field whether it came or went.
+func (l Link) markedFields() []string {
+	marked := slices.Clone(l.Fields)
+	for i, field := range marked {
+		if slices.Contains(l.Added, field) {
+			marked[i] += " added"
+		} else if slices.Contains(l.Removed, field) {
+			marked[i] += " removed"
 		}
 	}
-	return append(telling, rest...)
+	return marked
+}
+
+// tellingFirst sorts fields by how much they tell: content, labels, other metadata, and last those
+// that only follow from others.
+func tellingFirst(fields []string) []string {
+	rank := func(field string) int {
+		switch {
+		case isDigest(field), isStatus(field), field == appliedPlacement,
+			field == "/metadata/deletionGracePeriodSeconds", field == "/spec/resource/resourceVersion":
+			return 3
+		case isContent(field):
+			return 0
+		case under(inManifest(field), "/metadata/labels"):
+			return 1
+		}
+		return 2
+	}
+	return slices.SortedStableFunc(slices.Values(fields), func(a, b string) int { return rank(a) - rank(b) })
 }

@@ -54,6 +54,15 @@ func (j *Judge) trace(c *change) *event {
 		Seq: c.Seq, Time: c.Time, Ref: c.Ref, Verb: string(c.Verb), Writer: c.Writer,
 		Fields: append([]string{}, fields[:min(len(fields), maxLinkFields)]...),
 	}
+	for _, d := range c.diff {
+		switch {
+		case !slices.Contains(link.Fields, d.Field):
+		case d.Before == nil:
+			link.Added = append(link.Added, d.Field)
+		case d.After == nil:
+			link.Removed = append(link.Removed, d.Field)
+		}
+	}
 	effects := effectsOf(c)
 	var cause *event
 	if c.ByStep {

@@ -85,7 +85,7 @@ func TestStory(t *testing.T) {
   It happened once, in "patch". Written by karmada-controller-manager, rogue\x1b[2J\n.
   What led to it:
     +0.000s  karmada  update Service web, by the step "patch": /spec/ports/http/port
-    +0.010s  karmada  update ResourceBinding web-service, by karmada-controller-manager: /metadata/labels/x
+    +0.010s  karmada  update ResourceBinding web-service, by karmada-controller-manager: /metadata/labels/x added
     +0.020s  karmada  update Work karmada-es-member1/web-1, by karmada-controller-manager: /spec/workload/manifests/0/spec/ports/http/port
     +0.030s  member1  update Service web, by karmada-controller-manager: /spec/ports/http/port
     +0.040s  member1  update Service web, by rogue\x1b[2J\n: /spec/ports/http/port`

@@ -95,6 +95,9 @@ type Link struct {
 	Verb   string   `json:"verb"`
 	Writer string   `json:"writer"`
 	Fields []string `json:"fields"`
+	// Added and Removed are those of Fields that were absent before, and after.
+	Added   []string `json:"added,omitempty"`
+	Removed []string `json:"removed,omitempty"`
 	// Step names the step that made this change itself.
 	Step string `json:"step,omitempty"`
 }
