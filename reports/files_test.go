@@ -140,5 +140,5 @@ func TestTheFindingBehindTheMessageComesFirstAndOnce(t *testing.T) {
 	g.Expect(content(g, dir, SummaryFile)).To(MatchRegexp("^[^`]*```\nflap \\(error\\): the news"))
 	_, text := parseHTML(g, content(g, dir, HTMLFile))
 	g.Expect(strings.Count(text, "the news")).To(Equal(1))
-	g.Expect(text).To(MatchRegexp(`(?s)the news\s+flap\s+expected.*has 1 more finding\.`))
+	g.Expect(text).To(MatchRegexp(`(?s)the news.*flap\s+expected.*has 1 more finding\.`))
 }

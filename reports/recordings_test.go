@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,25 +61,21 @@ func busy(n int) []recording.Entry {
 	return entries
 }
 
-// recreate judges a real recording of the scenario mcs-service-replaced, and puts it in dir.
+// recreate judges a real recording of the scenario mcs-service-replaced, and puts it in dir. The
+// recording ends after two rounds, and of what was there before step one it keeps Clusters and Services.
 func recreate(t *testing.T, dir string) Entry {
 	g := NewWithT(t)
-	unzipped, err := gzip.NewReader(bytes.NewReader([]byte(content(g, "testdata", "mcs-service-replaced.jsonl.gz"))))
+	unzipped, err := gzip.NewReader(strings.NewReader(content(g, "testdata", "mcs-service-replaced.jsonl.gz")))
 	g.Expect(err).NotTo(HaveOccurred())
-	return judged(t, dir, unzipped)
-}
-
-func judged(t *testing.T, dir string, r io.Reader) Entry {
 	var entries []recording.Entry
 	j := judge.New()
-	for e, err := range recording.Read(r) {
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for e, err := range recording.Read(unzipped) {
+		g.Expect(err).NotTo(HaveOccurred())
 		entries = append(entries, e)
 		j.Add(e)
 	}
-	h := entries[0].Header
-	e := record(t, dir, h.Name, entries)
-	e.Verdict, e.Release = j.Verdict(), Release{h.Karmada, h.Kubernetes, h.Backend}
+	e := record(t, dir, entries[0].Header.Name, entries)
+	e.Verdict = j.Verdict()
 	return e
 }
 

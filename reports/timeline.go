@@ -75,14 +75,11 @@ type band struct {
 	Failed bool    `json:"failed,omitempty"`
 }
 
+// litTrail is a finding: its object's lane, its fields, and the marks of its trail.
 type litTrail struct {
-	Lane  int       `json:"lane"`
-	Trail []litLink `json:"trail"`
-}
-
-type litLink struct {
-	Mark   int      `json:"mark"`
+	Lane   int      `json:"lane"`
 	Fields []string `json:"fields"`
+	Trail  []int    `json:"trail"`
 }
 
 // pack compresses the timeline into text that needs no escaping in an attribute.
@@ -259,26 +256,26 @@ func (b *timelineBuilder) addDiff(m *mark, changes []recording.FieldChange, onTr
 }
 
 func shownValue(value json.RawMessage) string {
+	const shortValue = 60
 	var indented bytes.Buffer
-	if json.Indent(&indented, value, "", "  ") != nil {
-		return "" // The field is absent.
+	if len(value) <= shortValue || json.Indent(&indented, value, "", "  ") != nil {
+		return oneLine(clip(string(value), valueCharacters))
 	}
 	return visible(clip(indented.String(), valueCharacters))
 }
 
 // light ties a finding's trail to the marks, and adds one for each link that the recording lacks.
 func (b *timelineBuilder) light(finding judge.Finding) {
-	lit := litTrail{Trail: []litLink{}}
+	lit := litTrail{Fields: []string{}, Trail: []int{}}
+	for _, field := range finding.Fields {
+		lit.Fields = append(lit.Fields, oneLine(field))
+	}
 	for _, link := range finding.Trail {
-		fields := make([]string, len(link.Fields))
-		for i, field := range link.Fields {
-			fields[i] = oneLine(field)
-		}
 		index := b.onTrail[link.Seq]
 		if index < 0 || link.Seq == 0 {
 			m := b.newMark(link.Ref, link.Time, link.Verb, link.Writer)
-			for _, field := range fields {
-				m.Diff = append(m.Diff, fieldDiff{Field: field})
+			for _, field := range link.Fields {
+				m.Diff = append(m.Diff, fieldDiff{Field: oneLine(field)})
 			}
 			index, b.onTrail[link.Seq] = len(b.Marks), len(b.Marks)
 			b.Marks = append(b.Marks, m)
@@ -286,7 +283,7 @@ func (b *timelineBuilder) light(finding judge.Finding) {
 		if link.Step != "" {
 			b.Marks[index].Step = oneLine(link.Step)
 		}
-		lit.Trail = append(lit.Trail, litLink{index, fields})
+		lit.Trail = append(lit.Trail, index)
 	}
 	lit.Lane = b.lane(finding.Ref, true)
 	b.Findings = append(b.Findings, lit)

@@ -42,13 +42,13 @@ func TestTimelineFollowsAnObject(t *testing.T) {
 	g.Expect(got.Lanes).To(Equal([]lane{{Ref: web, Existed: true}, {}}))
 	g.Expect(got.Marks).To(Equal([]mark{
 		{Time: 0, Verb: "update", Diff: []fieldDiff{{Field: "/spec/clusterIP", Before: `"a"`, After: `"b"`}}},
-		{Time: 1000, Verb: "delete", Object: "{\n  \"spec\": {\n    \"clusterIP\": \"b\"\n  }\n}"},
+		{Time: 1000, Verb: "delete", Object: `{"spec":{"clusterIP":"b"}}`},
 		{Time: 2000, Verb: "create", Again: true, Note: "It differs from the deleted one in:", Diff: []fieldDiff{{Field: "/spec/clusterIP", Before: `"b"`, After: `"c"`}}},
 		{Time: 3000, Verb: "update", Note: "The object's content was not recorded."},
 		{Time: 4000, Verb: "refused", Note: "The patch was refused with 422: no"},
 		{Time: 0, Lane: 1, Writer: 1, Verb: "restart", Step: "kick"},
 	}))
-	g.Expect(got.Findings[0].Trail).To(HaveExactElements(HaveField("Mark", 5), HaveField("Mark", 2)))
+	g.Expect(got.Findings[0].Trail).To(Equal([]int{5, 2}))
 }
 
 func TestTimelineKeepsATrailsValuesPastItsBudget(t *testing.T) {

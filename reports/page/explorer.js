@@ -15,7 +15,7 @@ async function decode(packed) {
   }
   for (const finding of run.findings) {
     finding.lane = run.lanes[finding.lane];
-    for (const link of finding.trail) link.mark = run.marks[link.mark];
+    finding.trail = finding.trail.map((index) => run.marks[index]);
   }
   run.steps.filter((step) => !step.depth).forEach((step, i) => (step.shaded = i % 2 === 1));
   colourWriters(run);
@@ -25,7 +25,7 @@ async function decode(packed) {
 // colourWriters gives the steps black, and the clearest colours to the writers in trails.
 function colourWriters(run) {
   let next = 1;
-  for (const mark of [...run.findings.flatMap((finding) => finding.trail.map((link) => link.mark)), ...run.marks]) {
+  for (const mark of [...run.findings.flatMap((finding) => finding.trail), ...run.marks]) {
     mark.writer.colour ??= `w${mark.step ? 0 : Math.min(next++, WRITER_COLOURS - 1)}`;
   }
 }
@@ -90,8 +90,8 @@ class Explorer {
     const { timeline, selects } = this;
     this.wanted = { cluster: selects.cluster.value, kind: selects.kind.value, writer: selects.writer.value };
     this.find(".only").hidden = !timeline.finding;
-    const lanes = this.only.checked ? byCluster(distinct([...timeline.finding.trail.map((link) => link.mark.lane), timeline.finding.lane])) : this.lanes;
-    timeline.show(lanes, (mark) => this.matches(mark.lane.cluster, mark.lane.kind, mark.writer.name));
+    const lanes = this.only.checked ? byCluster(distinct([...timeline.finding.trail.map((mark) => mark.lane), timeline.finding.lane])) : this.lanes;
+    timeline.show(lanes, (mark) => this.matches(mark.lane.cluster, mark.lane.kind, mark.writer.name), this.only.checked);
     const marks = timeline.rows.flatMap((row) => row.marks);
     const part = marks.length < this.run.marks.length ? `${marks.length.toLocaleString("en")} of ` : "";
     this.find(".shown").textContent = part + plural(this.run.marks.length, "write");
@@ -101,25 +101,26 @@ class Explorer {
 
   chooseFinding(index) {
     const finding = (this.timeline.finding = this.run.findings[index]);
-    const marks = finding.trail.map((link) => link.mark);
+    const marks = finding.trail;
     this.findingButtons.forEach((button, i) => button.setAttribute("aria-pressed", i === index));
     for (const select of Object.values(this.selects)) select.value = "";
     this.only.checked = marks.length > 0;
     this.filter();
-    this.listTrail(finding.trail);
+    this.listTrail(finding);
     if (!marks.length) return;
     const times = marks.map((mark) => mark.time);
     this.timeline.showSpan(Math.min(...times), Math.max(...times));
     this.chooseMark(marks.findLast((mark) => mark.lane === finding.lane) ?? marks.at(-1));
   }
 
-  listTrail(trail) {
+  listTrail(finding) {
+    const { trail } = finding;
     this.find(".story").hidden = !trail.length;
-    this.find(".trail").replaceChildren(...trail.map(({ mark, fields }, i) => {
+    this.find(".trail").replaceChildren(...trail.map((mark, i) => {
       const button = element("button", "",
         element("span", `pin ${mark.writer.colour}`, element("span", "", i + 1)),
-        element("span", "sentence", ...sentence(mark), element("span", "gist", gist(mark, fields))),
-        element("span", "number muted", i ? `+${duration(Math.max(0, mark.time - trail[0].mark.time))}` : ""));
+        element("span", "sentence", ...sentence(mark), element("span", "gist", gist(mark, finding))),
+        element("span", "number muted", i ? `+${duration(Math.max(0, mark.time - trail[0].time))}` : ""));
       button.addEventListener("click", () => this.chooseMark(mark));
       return element("li", "", button);
     }));
@@ -129,7 +130,7 @@ class Explorer {
     this.timeline.choose(mark);
     this.find(".detail").replaceChildren(...detail(mark));
     this.find(".trail").querySelectorAll("button").forEach((button, i) => {
-      button.setAttribute("aria-current", this.timeline.finding.trail[i].mark === mark);
+      button.setAttribute("aria-current", this.timeline.finding.trail[i] === mark);
     });
   }
 

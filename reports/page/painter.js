@@ -1,9 +1,11 @@
 // Paints the lanes that are in view, and no others, so the cost does not grow with the recording.
 
 const ROW = 26;
+const CAPTIONED_ROW = 54;
 const AXIS = 20;
 const BAND = 20;
 const PIN = 9;
+const CAPTION = 190;
 const COLOURS = ["card", "ink", "muted", "line", "band", "accent", "bad", "bad-wash"];
 const WRITER_COLOURS = 12;
 
@@ -35,8 +37,8 @@ class Painter {
 
   paint() {
     const { view } = this;
-    const first = Math.floor(view.scroller.scrollTop / ROW);
-    const rows = view.rows.slice(first, first + Math.ceil(view.height / ROW) + 1);
+    const first = Math.floor(view.scroller.scrollTop / view.pitch);
+    const rows = view.rows.slice(first, first + Math.ceil(view.height / view.pitch) + 1);
     this.clipped(view.gutter, 0, () => {
       this.steps();
       this.axis();
@@ -51,7 +53,7 @@ class Painter {
       this.trail(pins);
       this.ring();
     });
-    if (!view.rows.length) this.text("No changes to show.", view.gutter + 8, view.header + ROW / 2, "muted");
+    if (!view.rows.length) this.text("No changes to show.", view.gutter + 8, view.header + view.pitch / 2, "muted");
   }
 
   clipped(left, top, paint) {
@@ -68,10 +70,14 @@ class Painter {
     this.context.fillRect(x, y, width, height);
   }
 
+  font(bold) {
+    return `${bold ? "bold " : ""}12px ${this.family}`;
+  }
+
   // text writes as much as fits in room, and returns its width.
   text(words, x, y, colour, { room = Infinity, bold = false, align = "left", halo = false } = {}) {
     const { context } = this;
-    context.font = `${bold ? "bold " : ""}12px ${this.family}`;
+    context.font = this.font(bold);
     context.textBaseline = "middle";
     context.textAlign = align;
     let shown = words;
@@ -120,12 +126,12 @@ class Painter {
     const y = view.y(row);
     const blamed = lane === view.finding?.lane;
     const left = Math.min(90, view.gutter / 4);
-    if (blamed) this.box(0, y - ROW / 2, view.width, ROW, "bad-wash");
-    if (view.rows[row.index - 1]?.lane.cluster !== lane.cluster) this.box(0, y - ROW / 2, view.width, 1, "line");
+    if (blamed) this.box(0, y - view.pitch / 2, view.width, view.pitch, "bad-wash");
+    if (view.rows[row.index - 1]?.lane.cluster !== lane.cluster) this.box(0, y - view.pitch / 2, view.width, 1, "line");
     this.text(lane.cluster, 4, y, "ink", { room: left - 10, bold: true });
     const room = view.gutter - left - 14;
     const used = this.text(lane.kind, left, y, blamed ? "bad" : "ink", { room, bold: blamed });
-    this.text(lane.name, left + used + 5, y, blamed ? "bad" : "muted", { room: room - used });
+    this.text(objectName(lane), left + used + 5, y, blamed ? "bad" : "muted", { room: room - used });
   }
 
   // lifeline is a bar while the object exists, and a dotted line from its deletion to its return.
@@ -151,10 +157,10 @@ class Painter {
     if (born !== null) bar(born, view.width);
   }
 
-  gap(from, to, y, caption) {
+  gap(from, to, y, words) {
     const [left, right] = [Math.max(from, this.view.gutter), Math.min(to, this.view.width)];
     for (let x = left; x < right; x += 6) this.box(x, y - 0.5, 2, 1.5, "bad");
-    if (caption && right - left > 190) this.text(caption, (left + right + 50) / 2, y, "bad", { bold: true, align: "center", halo: true });
+    if (words && right - left > 130) this.text(words, (left + right) / 2, y, "bad", { bold: true, align: "center", halo: true });
   }
 
   marks(row, pins) {
@@ -201,12 +207,11 @@ class Painter {
     const { view } = this;
     const pins = new Map();
     const last = new Map();
-    view.finding?.trail.forEach(({ mark }, i) => {
+    view.finding?.trail.forEach((mark, i) => {
       const row = view.rowOf.get(mark.lane);
       if (!row || !view.passes(mark)) return;
       const before = last.get(row);
-      const pin = { mark, number: i + 1, x: Math.max(view.x(mark.time), (before?.x ?? -Infinity) + 2 * PIN + 1), y: view.y(row), room: Infinity };
-      if (before) before.room = pin.x - before.x - 2 * PIN - 6;
+      const pin = { mark, number: i + 1, x: Math.max(view.x(mark.time), (before?.x ?? -Infinity) + 2 * PIN + 1), y: view.y(row) };
       last.set(row, pin);
       pins.set(mark, pin);
     });
@@ -217,18 +222,35 @@ class Painter {
     const { context } = this;
     context.beginPath();
     for (const { x, y } of pins.values()) context.lineTo(x, y);
-    Object.assign(context, { strokeStyle: this.colours.muted, lineWidth: 1 });
+    Object.assign(context, { strokeStyle: this.colours.muted, lineWidth: 1, globalAlpha: 0.6 });
     context.stroke();
+    context.globalAlpha = 1;
+    if (this.view.captioned) this.captions(pins);
     for (const pin of pins.values()) {
       const { mark, x, y } = pin;
-      const deleted = mark.verb === "delete";
-      if (pin.room > 50) this.text(pastTense(mark), x + PIN + 5, y, deleted ? "bad" : "ink", { room: pin.room, bold: mark.verb !== "update", halo: true });
       context.beginPath();
       context.arc(x, y, PIN, 0, 2 * Math.PI);
       context.fillStyle = this.colours[mark.writer.colour];
       context.fill();
       this.text(String(pin.number), x, y + 0.5, "card", { bold: true, align: "center" });
       this.targets.push(pin);
+    }
+  }
+
+  // captions writes each pin's words above it, or below if that place is taken, or not at all.
+  captions(pins) {
+    const { view, context } = this;
+    const freeFrom = new Map();
+    for (const { mark, x, y } of pins.values()) {
+      const words = caption(mark, view.finding);
+      const bold = mark.verb !== "update";
+      context.font = this.font(bold);
+      const width = Math.min(context.measureText(words).width, CAPTION);
+      const left = Math.max(Math.min(x - width / 2, view.width - width), view.gutter + 2);
+      const line = [y - 2 * PIN, y + 2 * PIN + 1].find((line) => left >= (freeFrom.get(line) ?? 0));
+      if (line === undefined || x < view.gutter || x > view.width) continue;
+      this.text(words, left, line, mark.verb === "delete" ? "bad" : "ink", { room: CAPTION, bold, halo: true });
+      freeFrom.set(line, left + width + 8);
     }
   }
 

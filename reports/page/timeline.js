@@ -21,20 +21,22 @@ class Timeline {
   }
 
   // show sets the lanes, and the test that their marks must pass. Lanes left empty are dropped.
-  show(lanes, passes) {
+  // Captioned lanes are taller, to hold the trail's words.
+  show(lanes, passes, captioned) {
+    this.captioned = captioned;
+    this.pitch = captioned ? CAPTIONED_ROW : ROW;
     this.passes = passes;
     this.rows = lanes.map((lane) => ({ lane, marks: lane.marks.filter(passes) })).filter((row) => row.marks.length);
     this.rows.forEach((row, index) => (row.index = index));
     this.rowOf = new Map(this.rows.map((row) => [row.lane, row]));
-    this.canvas.parentElement.style.height = `${this.header + Math.max(this.rows.length, 1) * ROW}px`;
+    this.canvas.parentElement.style.height = `${this.header + Math.max(this.rows.length, 1) * this.pitch}px`;
     this.repaint();
   }
 
-  // showSpan leaves more room on the right, where the trail's words go.
   showSpan(from, to) {
     const span = Math.max(to - from, 10 * MIN_SPAN);
-    this.from = from - span * 0.04;
-    this.to = from + span * 1.16;
+    this.from = from - span * 0.07;
+    this.to = from + span * 1.07;
     this.repaint();
   }
 
@@ -60,8 +62,8 @@ class Timeline {
     if (mark.time < this.from || mark.time > this.to) this.pan(mark.time - (this.from + this.to) / 2);
     const row = this.rowOf.get(mark.lane);
     if (row) {
-      const top = row.index * ROW;
-      const lowest = top + ROW + this.header - this.scroller.clientHeight;
+      const top = row.index * this.pitch;
+      const lowest = top + this.pitch + this.header - this.scroller.clientHeight;
       this.scroller.scrollTop = Math.min(top, Math.max(lowest, this.scroller.scrollTop));
     }
     this.repaint();
@@ -76,7 +78,7 @@ class Timeline {
   }
 
   y(row) {
-    return this.header + (row.index + 0.5) * ROW - this.scroller.scrollTop;
+    return this.header + (row.index + 0.5) * this.pitch - this.scroller.scrollTop;
   }
 
   repaint() {
@@ -117,7 +119,7 @@ class Timeline {
       const [time, depth] = [this.timeAt(event.offsetX), Math.floor((event.offsetY - AXIS) / BAND)];
       return this.steps.find((step) => step.depth === depth && step.start <= time && time <= step.end)?.name ?? "";
     }
-    const lane = this.rows[Math.floor((event.offsetY - this.header + this.scroller.scrollTop) / ROW)]?.lane;
+    const lane = this.rows[Math.floor((event.offsetY - this.header + this.scroller.scrollTop) / this.pitch)]?.lane;
     return lane && event.offsetX < this.gutter ? `${lane.cluster}: ${lane.kind} ${lane.namespace && `${lane.namespace}/`}${lane.name}` : "";
   }
 
