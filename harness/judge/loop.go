@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fedrig/fedrig/harness/recording"
@@ -40,9 +41,14 @@ func (j *Judge) noteBeat(c *change) {
 	}
 	p.beats[len(p.beats)-1].changes++
 	p.latest = push(p.latest, c.event, 3)
-	if c.event.movesEndpoints || c.opaque && c.Kind != "Service" || c.isOnlyStatus() && !j.failing.Contains(c.Ref) {
+	if j.isRoutine(c) {
 		p.beats[len(p.beats)-1].routine++
 	}
+}
+
+func (j *Judge) isRoutine(c *change) bool {
+	scales := slices.ContainsFunc(c.diff, func(d recording.FieldChange) bool { return strings.HasSuffix(d.Field, "replicas") })
+	return scales || c.event.movesEndpoints || c.opaque && c.Kind != "Service" || c.isOnlyStatus() && !j.failing.Contains(c.Ref)
 }
 
 // keptChanging counts the object's changes during the unrest. It returns 0 unless they went on

@@ -54,5 +54,12 @@ func schedulingTraces(c *change) []string {
 	if !divided {
 		signs = append(signs, observedGeneration)
 	}
-	return slices.DeleteFunc(signs, func(field string) bool { return !c.touches(field) })
+	var traces []string
+	for _, d := range c.diff {
+		// Other controllers have been known to wipe the annotation, which is no scheduling yet.
+		if slices.Contains(signs, d.Field) && d.After != nil {
+			traces = append(traces, d.Field)
+		}
+	}
+	return traces
 }

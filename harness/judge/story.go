@@ -53,6 +53,9 @@ func (f Finding) trailLines() []string {
 		if isWork(link.Ref) {
 			name = link.Namespace + "/" + name // which says what member it is for
 		}
+		if slices.Contains(link.Added, "/metadata/deletionTimestamp") {
+			link.Verb, link.Fields = "start to delete", nil
+		}
 		line := fmt.Sprintf("    %+.3fs  %-*s  %s %s %s, by %s",
 			link.Time.Sub(f.Trail[0].Time).Seconds(), clusterWidth, link.Cluster, link.Verb, link.Kind, name, writer)
 		if len(link.Fields) > 0 {
