@@ -65,6 +65,10 @@ func (j *Judge) noteAct(c *change) {
 	for _, t := range j.tracksOf(c.object) {
 		t.acts = push(t.acts, a, maxActs)
 	}
+	if c.Kind == "Node" && c.removes() {
+		t := j.stretch.track(anyNode(c.Cluster))
+		t.acts = push(t.acts, a, maxActs)
+	}
 	if steers(c.Ref) && (a.changesContent() || a.selecting) {
 		a.undone, a.selectors = false, selectors(c.before.raw, c.Object)
 		j.steer(a)

@@ -20,7 +20,12 @@ func (j *Judge) causeOf(c *change, effects []uint64) *event {
 	case c.Verb == recording.Delete && c.before.terminating && len(own) > 0:
 		return last(own)
 	case isTemplate(c.Ref) && len(c.object.owners) == 0:
-		return newest(last(own), j.lastSteering(c.Ref), j.stretch.lastAction)
+		written, steered := last(own), j.lastSteering(c.Ref)
+		// Of one step's template and policy, the template leads to its binding.
+		if written != nil && steered != nil && written.link.Step != "" && written.link.Step == steered.chain[0].link.Step {
+			steered = nil
+		}
+		return newest(written, steered, j.stretch.lastAction)
 	}
 	sources := j.world.sources(c.object)
 	if work, found := j.world.carriers[c.Ref]; found && c.removes() {

@@ -43,6 +43,9 @@ func coreRef(cluster, kind, namespace, name string) recording.Ref {
 	return recording.Ref{Cluster: cluster, Kind: kind, Namespace: namespace, Name: name}
 }
 
+// anyNode stands for all of a cluster's Nodes. A slice leaves out the pods of one that is missing.
+func anyNode(cluster string) recording.Ref { return coreRef(cluster, "Node", "", "*") }
+
 func multiClusterService(service recording.Ref) recording.Ref {
 	service.Cluster, service.Group, service.Kind = recording.ControlPlane, "networking.karmada.io", "MultiClusterService"
 	return service

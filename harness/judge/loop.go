@@ -20,6 +20,7 @@ const (
 // pulse records when an object changed by itself.
 type pulse struct {
 	beats []beat
+	total int
 	// latest holds its last few changes.
 	latest []*event
 }
@@ -40,6 +41,7 @@ func (j *Judge) noteBeat(c *change) {
 		p.beats = push(p.beats, beat{start: c.Time}, maxBeats)
 	}
 	p.beats[len(p.beats)-1].changes++
+	p.total++
 	p.latest = push(p.latest, c.event, 3)
 	if j.isRoutine(c) {
 		p.beats[len(p.beats)-1].routine++
@@ -71,6 +73,9 @@ func (p *pulse) keptChanging(unrest *recording.Unrest) int {
 	throughout := busy[1] && busy[2] || beats == maxBeats
 	if !busy[3] || !throughout || changes < minLoopChanges {
 		return 0
+	}
+	if beats == maxBeats && !unrest.Inferred {
+		return p.total
 	}
 	return changes
 }

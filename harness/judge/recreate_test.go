@@ -195,6 +195,9 @@ func TestOutage(t *testing.T) {
 			s.put(kube, ref("member1", "", "Pod", "c"), podReady(true))
 			s.put(kube, ownSlice, nativeSlice("c"))
 		}, nil},
+		{"a step deleted their Node and made it again", func(s *script) {
+			s.step("script", func() { s.remake(user, node); empty(s) })
+		}, nil},
 		{"a peer's endpoints remained", func(s *script) {
 			s.put("", slice("member1", "member2-web"), merge(dispatchedSlice("x"), annotation("endpointslice.karmada.io/provision-cluster", "member2")))
 			empty(s)

@@ -50,7 +50,8 @@ func (j *Judge) addAttempt(a *recording.Attempt) {
 			clear(j.stretch.refusals)
 		}
 		link := Link{Time: a.Time, Ref: a.Ref, Verb: a.Verb + " (refused)", Writer: a.Writer, Fields: []string{}}
-		run = &refusals{refusalKey: key, first: newEvent(j.clock, link, j.latestAmong(j.world.sources(j.world.get(a.Ref))))}
+		cause := cmp.Or(j.latestAmong(j.world.sources(j.world.get(a.Ref))), newest(j.stretch.lastByStep, j.stretch.lastAction))
+		run = &refusals{refusalKey: key, first: newEvent(j.clock, link, cause)}
 		j.stretch.refusals[key] = run
 	}
 	run.count++

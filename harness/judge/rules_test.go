@@ -146,6 +146,11 @@ func TestLoop(t *testing.T) {
 	count := func(s *script, second int) { s.put(karmada, service, annotation("n", second)) }
 	runCases(t, []ruleCase{
 		{"kept changing", unrest(false, count), []string{"loop member1/Service x60"}},
+		{"faster than is remembered", unrest(false, func(s *script, second int) {
+			for i := range 30 {
+				count(s, 30*second+i)
+			}
+		}), []string{"loop member1/Service x1800"}},
 		{"stopped halfway", unrest(false, func(s *script, second int) { count(s, min(second, 30)) }), nil},
 		{"came last in a backlog", unrest(false, func(s *script, second int) { count(s, max(second, 50)) }), nil},
 		{"a long rollout, where nothing waited", unrest(true, func(s *script, second int) {

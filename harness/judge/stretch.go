@@ -25,6 +25,7 @@ type stretch struct {
 	// The latest events that may have set off a change without being its object's source.
 	lastPolicy  map[string]*event // by namespace
 	lastCluster *event
+	lastByStep  *event
 	lastSummary *event // of a Cluster's resources
 	lastAction  *event // a step that writes nothing, such as a restart
 }

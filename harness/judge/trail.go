@@ -124,6 +124,9 @@ func (j *Judge) remember(c *change) {
 	for _, t := range j.tracksOf(c.object) {
 		t.recent = push(t.recent, c.event, maxRecent)
 	}
+	if c.ByStep {
+		j.stretch.lastByStep = c.event
+	}
 	switch {
 	case isCluster(c.Ref):
 		j.stretch.lastCluster = c.event

@@ -149,6 +149,9 @@ func (w *world) lineage(start *object) []recording.Ref {
 		o := w.get(refs[i])
 		add(w.sources(o)...)
 		add(o.identity(), templateOf(o.Ref), coreRef(o.Cluster, "Namespace", "", o.Namespace))
+		if isSlice(o.Ref) {
+			add(anyNode(o.Cluster))
+		}
 		if o.slice.provider != "" {
 			provided := o.service()
 			provided.Cluster = o.slice.provider
