@@ -11,8 +11,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/karmada"
 	"github.com/fedrig/fedrig/fakeclusters/internal/kube"
@@ -83,13 +81,13 @@ func (f *Federation) adopt(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	own := api.Config{Clusters: file.Raw.Clusters, AuthInfos: file.Raw.AuthInfos, Contexts: map[string]*api.Context{}, CurrentContext: ControlPlane}
-	for _, name := range append(f.Members(), ControlPlane) {
+	names := append([]string{ControlPlane}, f.members...)
+	for _, name := range names {
 		config, err := file.Config(name)
 		if err != nil {
 			return err
 		}
-		f.clusters[name], own.Contexts[name] = existingCluster{config}, file.Raw.Contexts[file.Context(name)]
+		f.clusters[name] = existingCluster{config}
 	}
 	client, err := kube.NewClient(f.clusters[ControlPlane])
 	if err != nil {
@@ -104,7 +102,7 @@ func (f *Federation) adopt(ctx context.Context, path string) error {
 			return fault.BadInput("the federation of %s has no member %s, only: %s", path, name, strings.Join(registered, ", "))
 		}
 	}
-	content, err := clientcmd.Write(own)
+	content, err := file.Extract(names...)
 	if err != nil {
 		return err
 	}

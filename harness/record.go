@@ -1,8 +1,7 @@
 package harness
 
 import (
-	"bytes"
-	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,46 +48,23 @@ func (s *Session) recorderOptions(scenario *scenarios.Scenario) (recorder.Option
 		options.Sources = append(options.Sources, recorder.Source{Name: name, Config: config, AuditLogs: s.AuditLogs(name)})
 	}
 	if backend == fakeclusters.Existing {
-		options.Keep = onlyIn(namespacesOf(scenario, s.Namespace()))
+		// Other people's objects stay out of the recording and the verdict.
+		options.Keep = recorder.OnlyIn(namespacesOf(scenario, s.Namespace()))
 	}
 	return options, nil
 }
 
-// onlyIn keeps other people's objects on a shared federation out of the recording and the verdict.
-func onlyIn(namespaces map[string]bool) func(recording.Ref, []byte) bool {
-	return func(ref recording.Ref, object []byte) bool {
-		if ref.Kind != "Work" {
-			return ref.Namespace == "" || namespaces[ref.Namespace]
-		}
-		for namespace := range namespaces {
-			if !strings.HasPrefix(namespace, "karmada-es-") && bytes.Contains(object, fmt.Appendf(nil, `"namespace":%q`, namespace)) {
-				return true
-			}
-		}
-		return false
-	}
-}
-
 // namespacesOf returns the namespaces that a scenario writes to.
-func namespacesOf(scenario *scenarios.Scenario, own string) map[string]bool {
-	namespaces := map[string]bool{own: true}
+func namespacesOf(scenario *scenarios.Scenario, own string) []string {
+	namespaces := []string{own}
 	scenarios.Walk(scenario.Spec.Steps, func(step *scenarios.Step) {
-		expanded := step.Expand(own, 0)
-		writes := []*scenarios.Write{expanded.Apply, expanded.Create, expanded.Replace}
-		if expanded.Patch != nil {
-			writes = append(writes, &expanded.Patch.Write)
-		}
-		if expanded.Delete != nil {
-			writes = append(writes, &expanded.Delete.Write)
-		}
-		for _, write := range writes {
-			if write != nil {
-				for _, object := range write.Resources {
-					namespaces[(&unstructured.Unstructured{Object: object}).GetNamespace()] = true
-				}
+		for _, content := range steps.Written(step.Expand(own, 0)) {
+			object := unstructured.Unstructured{Object: content}
+			if object.GetKind() == "Namespace" {
+				namespaces = append(namespaces, object.GetName())
 			}
+			namespaces = append(namespaces, object.GetNamespace())
 		}
 	})
-	delete(namespaces, "")
-	return namespaces
+	return slices.DeleteFunc(namespaces, func(name string) bool { return name == "" })
 }

@@ -90,5 +90,6 @@ func skipReason(spec scenarios.Spec, release fakeclusters.Release) string {
 	case requires.Backend != "" && requires.Backend != string(release.Backend):
 		return fmt.Sprintf("requires the %s backend, not %s", requires.Backend, release.Backend)
 	}
+	spec.Federation = spec.Federation.For(release.Karmada)
 	return steps.Unsupported(spec, release.Backend)
 }

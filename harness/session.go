@@ -88,6 +88,9 @@ func (s *Session) begin(ctx context.Context, scenario *scenarios.Scenario, optio
 	if err := s.executor.Prepare(ctx, scenario.Spec.Interpreters); err != nil {
 		return err
 	}
+	if err := s.executor.AwaitTurn(ctx, scenario.Spec.Steps); err != nil {
+		return err
+	}
 	if s.ledger, err = ledger.Open(options.Dir, options.Observe); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package contexts
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,20 +27,32 @@ type File struct {
 	Raw  *api.Config
 }
 
-// Load reads the file at path, and no other.
+// Load reads the file at path, or merges those of a list written as in $KUBECONFIG. It reads no other.
 func Load(path string) (*File, error) {
-	raw, err := clientcmd.LoadFromFile(path)
-	if err == nil {
-		err = clientcmd.ResolveLocalPaths(raw)
+	paths := []string{path}
+	if _, err := os.Stat(path); err != nil && path != "" {
+		paths = filepath.SplitList(path)
 	}
+	// The loader passes over a file that is missing.
+	for _, one := range paths {
+		if _, err := os.Stat(one); err != nil {
+			return nil, fault.BadInput("--kubeconfig: %w", err)
+		}
+	}
+	raw, err := (&clientcmd.ClientConfigLoadingRules{Precedence: paths}).Load()
 	if err != nil {
-		return nil, fault.BadInput("--kubeconfig %s: %w", path, err)
+		return nil, fault.BadInput("--kubeconfig: %w", err)
 	}
 	return &File{Path: path, Raw: raw}, nil
 }
 
-// Context returns the name of a cluster's context.
-func (f *File) Context(cluster string) string {
+// IsControlPlane reports whether a context has one of the two names that stand for the control plane.
+func IsControlPlane(context string) bool { return context == controlPlane || context == upstreamName }
+
+// Has reports whether a cluster has a context.
+func (f *File) Has(cluster string) bool { return f.Raw.Contexts[f.context(cluster)] != nil }
+
+func (f *File) context(cluster string) string {
 	if cluster == controlPlane && f.Raw.Contexts[controlPlane] == nil {
 		return upstreamName
 	}
@@ -47,16 +61,34 @@ func (f *File) Context(cluster string) string {
 
 // Config returns the config of a cluster.
 func (f *File) Config(cluster string) (*rest.Config, error) {
-	if f.Raw.Contexts[f.Context(cluster)] == nil {
+	if !f.Has(cluster) {
 		if cluster == controlPlane {
 			cluster += " or " + upstreamName
 		}
+		if len(f.Raw.Contexts) == 0 {
+			return nil, fault.BadInput("%s has no context %s, nor any other", f.Path, cluster)
+		}
 		return nil, fault.BadInput("%s has no context %s, only: %s", f.Path, cluster, strings.Join(slices.Sorted(maps.Keys(f.Raw.Contexts)), ", "))
 	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*f.Raw, f.Context(cluster), &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveClientConfig(*f.Raw, f.context(cluster), &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
-		return nil, fault.BadInput("%s: context %s: %w", f.Path, f.Context(cluster), err)
+		return nil, fault.BadInput("%s: context %s: %w", f.Path, f.context(cluster), err)
 	}
 	config.QPS, config.Burst = 100, 200
 	return config, nil
+}
+
+// Extract returns a kubeconfig with a context named after each of the clusters, which must all
+// have one, and with no other cluster's credentials. The first is its current context.
+func (f *File) Extract(clusters ...string) ([]byte, error) {
+	extract := api.NewConfig()
+	extract.CurrentContext = clusters[0]
+	for _, name := range clusters {
+		context := f.Raw.Contexts[f.context(name)]
+		extract.Contexts[name], extract.Clusters[context.Cluster] = context, f.Raw.Clusters[context.Cluster]
+		if user := f.Raw.AuthInfos[context.AuthInfo]; user != nil {
+			extract.AuthInfos[context.AuthInfo] = user
+		}
+	}
+	return clientcmd.Write(*extract)
 }

@@ -13,6 +13,7 @@ type manager struct {
 	// time is in whole seconds, as text that sorts.
 	time   string
 	fields uint32
+	size   int
 }
 
 func readManagers(object []byte) []manager {
@@ -29,38 +30,38 @@ func readManagers(object []byte) []manager {
 	}
 	var managers []manager
 	for _, entry := range head.Metadata.ManagedFields {
-		managers = append(managers, manager{entry.Manager, entry.Subresource, entry.Time, crc32.ChecksumIEEE(entry.FieldsV1)})
+		managers = append(managers, manager{entry.Manager, entry.Subresource, entry.Time, crc32.ChecksumIEEE(entry.FieldsV1), len(entry.FieldsV1)})
 	}
 	return managers
 }
 
-// lastManager returns who most likely made the change from old to now, or "" if nothing tells.
-// Of the entries that differ it is the latest; the others only lost fields to it. If none differs,
-// somebody wrote the same fields twice in one second.
+// lastManager returns who made the change from old to now, or "" if managedFields does not tell.
+// A writer's entry gets a new time or new fields. One that only lost fields says nothing of who
+// took them, and a write that only removes fields leaves no other trace.
 func lastManager(old, now *state) string {
-	candidates := now.managers
-	if old != nil {
-		changed := slices.DeleteFunc(slices.Clone(now.managers), func(m manager) bool { return slices.Contains(old.managers, m) })
-		switch {
-		case len(changed) > 0:
-			candidates = changed
-		case len(now.managers) < len(old.managers), now.terminating && !old.terminating:
-			return ""
-		}
+	if old == nil {
+		return latestManager(now.managers)
 	}
-	if len(candidates) == 0 {
+	if slices.Equal(old.managers, now.managers) && old.terminating == now.terminating {
+		// Somebody wrote their own fields twice in one second.
+		return latestManager(now.managers)
+	}
+	return latestManager(slices.DeleteFunc(slices.Clone(now.managers), func(m manager) bool {
+		return slices.ContainsFunc(old.managers, func(was manager) bool {
+			return was == m || was.name == m.name && was.subresource == m.subresource && was.time == m.time && was.size > m.size
+		})
+	}))
+}
+
+// latestManager makes no guess between two who wrote in the same second: one taken for a step
+// would excuse the other's churn.
+func latestManager(managers []manager) string {
+	if len(managers) == 0 {
 		return ""
 	}
-	fresh := func(m manager) int {
-		if old != nil && slices.ContainsFunc(old.managers, func(o manager) bool { return o.name == m.name && o.subresource == m.subresource && o.time == m.time }) {
-			return 0
-		}
-		return 1
+	latest := slices.MaxFunc(managers, func(a, b manager) int { return strings.Compare(a.time, b.time) })
+	if slices.ContainsFunc(managers, func(m manager) bool { return m.time == latest.time && m.name != latest.name }) {
+		return ""
 	}
-	return slices.MaxFunc(candidates, func(a, b manager) int {
-		if order := strings.Compare(a.time, b.time); order != 0 {
-			return order
-		}
-		return fresh(a) - fresh(b)
-	}).name
+	return latest.name
 }

@@ -3,6 +3,8 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,7 +26,8 @@ var abilities = map[fakeclusters.Backend][]ability{
 	fakeclusters.Kind: {ownControlPlane},
 }
 
-// Unsupported says why a backend cannot run a scenario, or returns "".
+// Unsupported says why a backend cannot run a scenario, or returns "". The spec's overrides must
+// have been folded in.
 func Unsupported(spec scenarios.Spec, backend fakeclusters.Backend) (reason string) {
 	require := func(what string, needed ability) {
 		if needed != "" && reason == "" && !slices.Contains(abilities[backend], needed) {
@@ -33,6 +36,19 @@ func Unsupported(spec scenarios.Spec, backend fakeclusters.Backend) (reason stri
 	}
 	if len(spec.Interpreters) > 0 {
 		require("an interpreter webhook, served on loopback,", ownControlPlane)
+	}
+	// An existing federation is taken as it is.
+	if backend != fakeclusters.Existing {
+		for _, component := range slices.Sorted(maps.Keys(spec.Federation.Args)) {
+			if strings.HasPrefix(path.Base(component), "kube-") {
+				require("args for "+component, ownMembers)
+			}
+		}
+		for _, member := range spec.Federation.Members {
+			if slices.ContainsFunc(member.Nodes, func(node scenarios.Node) bool { return len(node.Capacity) > 0 }) {
+				require("setting a node's capacity", simulatedNodes)
+			}
+		}
 	}
 	scenarios.Walk(spec.Steps, func(step *scenarios.Step) {
 		require("the step "+step.Verb(), verbs[step.Verb()].needs)

@@ -49,6 +49,9 @@ type Executor struct {
 	written []*templateWrite
 	saved   map[string][]scenarios.Object
 
+	// giveUpTurn is set while this scenario alone may write outside its namespace.
+	giveUpTurn func(context.Context) error
+
 	lastID, topSteps int
 	// inQuiet is set while a quiet runs, whose steps share its stretch.
 	inQuiet bool

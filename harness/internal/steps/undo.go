@@ -4,22 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"time"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/fedrig/fedrig/fakeclusters"
 )
 
-// undo holds an object before and after one write; nil stands for absent.
+// undo holds all that the steps did to one object.
 type undo struct {
 	target
-	before, after *unstructured.Unstructured
+	edits []edit
 }
+
+// edit holds an object before and after one write; nil stands for absent.
+type edit struct{ before, after *unstructured.Unstructured }
+
+func (u undo) made() bool { return u.edits[0].before == nil }
 
 // write makes every change of a step, so that on somebody's own federation each can be credited
 // to the step and taken back. The change returns the object, or nil if it deleted it.
@@ -27,121 +33,169 @@ func (e *Executor) write(ctx context.Context, t target, change func() (*unstruct
 	if e.Federation.Release().Backend != fakeclusters.Existing {
 		return change()
 	}
-	entry := undo{target: t}
-	var err error
-	if t.name != "" {
-		if entry.before, err = t.api().Get(ctx, t.name, metav1.GetOptions{}); err != nil && !apierrors.IsNotFound(err) {
+	if e.shares(t) {
+		if err := e.takeTurn(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if entry.after, err = change(); err != nil {
+	before, err := t.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	after, err := change()
+	if err != nil {
+		if ctx.Err() != nil {
+			e.noteCutWrite(ctx, t, before)
+		}
 		return nil, err
 	}
 	var response []byte
-	if entry.after != nil {
-		entry.name = entry.after.GetName()
-		if response, err = entry.after.MarshalJSON(); err != nil {
+	if after != nil {
+		t.name = after.GetName()
+		if response, err = after.MarshalJSON(); err != nil {
 			return nil, err
 		}
 	}
-	e.journal = append(e.journal, entry)
+	e.note(t, edit{before, after})
 	if e.recorder != nil {
-		e.recorder.Claim(t.client.cluster, t.resource.GroupResource(), t.namespace, entry.name, response)
+		e.recorder.Claim(t.client.cluster, t.resource.GroupResource(), t.namespace, t.name, response)
 	}
-	return entry.after, nil
+	return after, nil
+}
+
+// noteCutWrite looks at what became of a write whose answer was lost to an interrupt.
+func (e *Executor) noteCutWrite(ctx context.Context, t target, before *unstructured.Unstructured) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if after, err := t.find(ctx); err == nil {
+		e.note(t, edit{before, after})
+	}
+}
+
+func (e *Executor) note(t target, change edit) {
+	if change.before == nil && change.after == nil {
+		return
+	}
+	i := slices.IndexFunc(e.journal, func(u undo) bool { return u.target == t })
+	if i < 0 {
+		i, e.journal = len(e.journal), append(e.journal, undo{target: t})
+	}
+	e.journal[i].edits = append(e.journal[i].edits, change)
+}
+
+// find returns nil for an object that is absent.
+func (t target) find(ctx context.Context) (*unstructured.Unstructured, error) {
+	if t.name == "" {
+		return nil, nil
+	}
+	object, err := t.api().Get(ctx, t.name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return object, err
 }
 
 // Undo takes back what the steps did to an existing federation, the latest first, and no more.
 func (e *Executor) Undo(ctx context.Context) error {
-	// Only the first state matters of an object that the scenario made, or of one in its namespace.
-	made := map[target]bool{}
-	var entries []undo
-	for _, entry := range e.journal {
-		owned := made[target{client: entry.client, resource: namespaces, name: entry.namespace}] || entry.namespace == e.Namespace
-		if entry.before == nil {
-			made[entry.target] = true
-		} else if made[entry.target] || owned {
+	var errs []error
+	for _, entry := range slices.Backward(e.journal) {
+		// What others made in a namespace that the steps made goes with it.
+		doomed := entry.namespace == e.Namespace || slices.ContainsFunc(e.journal, func(u undo) bool {
+			return u.made() && u.target == target{client: entry.client, resource: namespaces, name: entry.namespace}
+		})
+		if doomed && !entry.made() {
 			continue
 		}
-		entries = append(entries, entry)
-	}
-	var errs []error
-	for _, entry := range slices.Backward(entries) {
-		if err := e.takeBack(ctx, entry); err != nil && !apierrors.IsNotFound(err) {
+		if err := e.within(ctx, func(ctx context.Context) error { return e.takeBack(ctx, entry) }); err != nil && !apierrors.IsNotFound(err) {
 			errs = append(errs, fmt.Errorf("undoing the change to %s: %w", entry.target, err))
 		}
 	}
 	e.journal = nil
-	return errors.Join(errs...)
+	return errors.Join(append(errs, e.within(ctx, e.endTurn))...)
 }
 
 func (e *Executor) takeBack(ctx context.Context, entry undo) error {
-	ctx, cancel := e.limit(ctx, 0)
-	defer cancel()
-	switch {
-	case entry.before == nil:
+	if entry.made() {
 		return e.unmake(ctx, entry)
-	case entry.after == nil:
-		if metav1.GetControllerOf(entry.before) != nil { // Its controller has made another.
-			return nil
-		}
-		if err := entry.awaitGone(ctx, entry.before.GetUID()); err != nil {
-			return err
-		}
-		_, err := entry.api().Create(ctx, withoutServerFields(entry.before), metav1.CreateOptions{})
-		if apierrors.IsAlreadyExists(err) {
-			return nil
-		}
+	}
+	deleted := slices.IndexFunc(entry.edits, func(change edit) bool { return change.after == nil })
+	if deleted < 0 {
+		return entry.revert(ctx)
+	}
+	if err := e.unmake(ctx, undo{entry.target, entry.edits[deleted:]}); err != nil {
 		return err
 	}
-	// Only the fields that the step changed go back; what others have changed since stays.
-	before, err := withoutServerFields(entry.before).MarshalJSON()
-	if err != nil {
+	original := entry.edits[0].before
+	if metav1.GetControllerOf(original) != nil { // Its controller has made another.
+		return nil
+	}
+	if err := entry.awaitGone(ctx, original.GetUID()); err != nil {
 		return err
 	}
-	after, err := withoutServerFields(entry.after).MarshalJSON()
-	if err != nil {
-		return err
+	_, err := entry.api().Create(ctx, &unstructured.Unstructured{Object: withoutServerFields(original)}, metav1.CreateOptions{})
+	if apierrors.IsAlreadyExists(err) {
+		return nil
 	}
-	patch, err := jsonpatch.CreateMergePatch(after, before)
-	if err != nil || string(patch) == "{}" {
-		return err
-	}
-	_, err = entry.api().Patch(ctx, entry.name, types.MergePatchType, patch, metav1.PatchOptions{})
 	return err
 }
 
-// unmake deletes what a step created. A namespace of the control plane takes its copies with it.
-func (e *Executor) unmake(ctx context.Context, entry undo) error {
-	copies := map[target]types.UID{entry.target: entry.after.GetUID()}
-	if entry.resource == namespaces && entry.client == e.controlPlane() {
-		for _, name := range e.Federation.Joined() {
-			t := target{client: e.clients[name], resource: namespaces, name: entry.name}
-			if found, err := t.api().Get(ctx, t.name, metav1.GetOptions{}); err == nil && found.GetLabels()["karmada.io/managed"] == "true" {
-				copies[t] = found.GetUID()
+// revert takes the edits back in one write, and those of the status in another.
+func (u undo) revert(ctx context.Context) error {
+	return errors.Join(u.revertPart(ctx, withoutServerFields), u.revertPart(ctx, statusOf, "status"))
+}
+
+func (u undo) revertPart(ctx context.Context, part func(*unstructured.Unstructured) map[string]any, subresource ...string) error {
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		current, err := u.find(ctx)
+		if current == nil || current.GetUID() != u.edits[0].before.GetUID() {
+			return err
+		}
+		wanted := any(current.Object)
+		for _, change := range slices.Backward(u.edits) {
+			// A status that moved along with the rest was a controller's doing.
+			if len(subresource) == 0 || reflect.DeepEqual(withoutServerFields(change.before), withoutServerFields(change.after)) {
+				wanted = reverted(wanted, part(change.before), part(change.after))
 			}
 		}
-	}
-	current, err := entry.api().Get(ctx, entry.name, metav1.GetOptions{})
-	if err != nil || current.GetUID() != entry.after.GetUID() {
+		if object, isMap := wanted.(map[string]any); isMap && !reflect.DeepEqual(object, current.Object) {
+			_, err = u.api().Update(ctx, &unstructured.Unstructured{Object: object}, metav1.UpdateOptions{}, subresource...)
+		}
+		return err
+	})
+}
+
+// unmake deletes what a step created, and waits for what Karmada made of it to go too.
+func (e *Executor) unmake(ctx context.Context, entry undo) error {
+	current, err := entry.find(ctx)
+	if err != nil {
 		return err
 	}
-	if err := entry.remove(ctx); err != nil {
-		return err
-	}
-	for t, uid := range copies {
-		if err := t.awaitGone(ctx, uid); err != nil {
+	ours := current != nil && slices.ContainsFunc(entry.edits, func(change edit) bool {
+		return change.before == nil && change.after.GetUID() == current.GetUID()
+	})
+	if ours {
+		if err := entry.remove(ctx); err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+		if err := entry.awaitGone(ctx, current.GetUID()); err != nil {
 			return err
 		}
 	}
-	return nil
+	if entry.client != e.controlPlane() || !entry.made() || current != nil && !ours || entry.namespace == e.Namespace {
+		return nil
+	}
+	return e.awaitWithdrawn(ctx, entry)
 }
 
-func withoutServerFields(object *unstructured.Unstructured) *unstructured.Unstructured {
-	object = object.DeepCopy()
-	delete(object.Object, "status")
+func withoutServerFields(object *unstructured.Unstructured) map[string]any {
+	content := object.DeepCopy().Object
+	delete(content, "status")
 	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
-		unstructured.RemoveNestedField(object.Object, "metadata", field)
+		unstructured.RemoveNestedField(content, "metadata", field)
 	}
-	return object
+	return content
+}
+
+func statusOf(object *unstructured.Unstructured) map[string]any {
+	return map[string]any{"status": object.Object["status"]}
 }
