@@ -36,7 +36,7 @@ func TestObjectHidesSecretsEverywhere(t *testing.T) {
 	if got := New().Object([]byte(secret[:len(secret)-2])); strings.Contains(string(got), encoded) {
 		t.Errorf("a cut Secret: %s", got)
 	}
-	if New().hash(plain) == New().hash(plain) {
+	if one, other := New(), New(); one.hash(plain) == other.hash(plain) {
 		t.Error("two Redactors share a key")
 	}
 }
