@@ -70,11 +70,12 @@ func (p *pulse) keptChanging(unrest *recording.Unrest) int {
 		}
 	}
 	// When all the beats that are kept fall inside the unrest, there were more before them.
-	throughout := busy[1] && busy[2] || beats == maxBeats
+	overflowed := len(p.beats) == maxBeats && !p.beats[0].start.Before(unrest.Since)
+	throughout := busy[1] && busy[2] || overflowed && beats >= maxBeats/4
 	if !busy[3] || !throughout || changes < minLoopChanges {
 		return 0
 	}
-	if beats == maxBeats && !unrest.Inferred {
+	if overflowed && !unrest.Inferred {
 		return p.total
 	}
 	return changes

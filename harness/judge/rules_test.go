@@ -156,6 +156,15 @@ func TestLoop(t *testing.T) {
 		{"a long rollout, where nothing waited", unrest(true, func(s *script, second int) {
 			s.put(kube, ownSlice, nativeSlice("a", "b", time.Duration(second).String()))
 		}), nil},
+		{"a fast loop between status reports, where nothing waited", unrest(true, func(s *script, second int) {
+			deployment := ref("member1", "apps", "Deployment", "web")
+			for i := range 4 {
+				s.put(karmada, deployment, annotation("n", 4*second+i))
+				s.wait(100 * time.Millisecond)
+				s.put(kube, deployment, object{"status": object{"observedGeneration": 4*second + i}})
+				s.wait(100 * time.Millisecond)
+			}
+		}), []string{"loop member1/Deployment x32"}},
 		{"rest came in the end", func(s *script) {
 			for second := range 60 {
 				count(s, second)
