@@ -120,6 +120,12 @@ func (r *Recorder) takeWriter(o *observed) *write {
 	if o.verb != recording.Delete && !o.terminating {
 		return nil
 	}
+	// One delete can make two changes: it ends a pod's grace period, and then removes the pod.
+	for _, w := range r.writes[o.key] {
+		if w.verb == "delete" && w.uid == o.uid && (w.revision == 0 || w.revision > o.revision) {
+			return w
+		}
+	}
 	if collection := r.writes[o.feed.key(o.key.namespace, "")]; len(collection) > 0 {
 		if w := collection[len(collection)-1]; w.mayRemove && !w.refused() {
 			return w

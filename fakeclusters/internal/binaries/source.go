@@ -22,6 +22,7 @@ const (
 	karmadaModule    = "github.com/karmada-io/karmada"
 	kubernetesModule = "k8s.io/kubernetes"
 	etcdModule       = "go.etcd.io/etcd/server/v3"
+	etcdVersion      = "v3.6.7"
 	defaultLock      = "default"
 )
 
@@ -62,7 +63,7 @@ func etcdSource(cache string, kubernetes *source) *source {
 	if _, err := os.Stat(filepath.Join(kubernetes.dir, Etcd)); kubernetes.prebuilt && err == nil {
 		return kubernetes
 	}
-	return moduleSource(cache, "etcd", etcdModule, "v3.6.7", defaultLock)
+	return moduleSource(cache, "etcd", etcdModule, etcdVersion, defaultLock)
 }
 
 func kubernetesSource(ctx context.Context, cache, given string) (*source, error) {

@@ -34,8 +34,11 @@ func (p *Plane) Tuning() map[string][]string {
 	// Each round reads a member's whole discovery, which a large fleet cannot afford as often.
 	frequency := min(10, 2+p.Members/5)
 	status := []string{fmt.Sprintf("--cluster-status-update-frequency=%ds", frequency), "--cluster-success-threshold=2s", "--cluster-failure-threshold=2s"}
+	// At start the detector retries every object that no policy matches. With the stock burst of 100
+	// that holds the retries of a scenario's own objects back for ten seconds, unseen by rest.
+	manager := append(slices.Clone(status), "--rate-limiter-bucket-size=10000")
 	tuning := map[string][]string{
-		binaries.ControllerManager:     status,
+		binaries.ControllerManager:     manager,
 		binaries.KubeControllerManager: controllersFlag.FindAllString(p.manifests["artifacts/deploy/kube-controller-manager.yaml"], 1),
 	}
 	if _, used := p.site.Programs[binaries.Agent]; used {
