@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -69,7 +68,7 @@ func (b Batch) parallel() int {
 	case b.Keep != nil || b.Kubeconfig != "" || b.Backend == fakeclusters.Kind:
 		return 1
 	}
-	return runtime.GOMAXPROCS(0)
+	return machine.Federations()
 }
 
 // One runs a scenario once. Repeat numbers the run, or is 0 if there is no other.
@@ -102,7 +101,7 @@ func (b Batch) command(scenario *scenarios.Scenario) []string {
 	if scenario.Path != "" {
 		command[2] = scenario.Path
 	}
-	for _, flag := range [][]string{{"--karmada", b.Karmada}, {"--kubernetes", b.Kubernetes}, {"--backend", string(b.Backend)}, {"--kubeconfig", b.Kubeconfig}} {
+	for _, flag := range [][]string{{"--karmada", b.Karmada}, {"--kubernetes", b.Kubernetes}, {"--backend", string(b.Backend)}, {"--node-image", b.NodeImage}, {"--kubeconfig", b.Kubeconfig}} {
 		if flag[1] != "" {
 			command = slices.Concat(command, flag)
 		}

@@ -42,3 +42,13 @@ func number(text []byte) int64 {
 	n, _ := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
 	return n
 }
+
+// Federations returns how many small federations can run side by side. One more than there are
+// cores fills the time that each spends waiting for rest.
+func Federations() int {
+	count := runtime.GOMAXPROCS(0) + 1
+	if memory := Memory(); memory > 0 {
+		count = min(count, int(memory/Footprint(3)))
+	}
+	return max(1, count)
+}
