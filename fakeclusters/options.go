@@ -8,8 +8,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
+	"github.com/fedrig/fedrig/fakeclusters/internal/kind"
+	"github.com/fedrig/fedrig/internal/engine"
 	"github.com/fedrig/fedrig/internal/fault"
 	"github.com/fedrig/fedrig/scenarios"
 )
@@ -37,6 +41,8 @@ type Options struct {
 	// Kubernetes is a version or a folder of its programs.
 	Kubernetes string
 	Backend    Backend
+	// NodeImage is the image of kind members' nodes. The default is kind's own.
+	NodeImage string
 	// Kubeconfig names an existing federation, to be used instead of starting one.
 	Kubeconfig string
 	// Federation describes the members and components, as in a scenario.
@@ -47,29 +53,66 @@ type Options struct {
 
 // Release says what a federation runs.
 type Release struct {
+	// Kubernetes is the members' version; for kind members, the one in their image's tag.
 	Karmada, Kubernetes string
 	Backend             Backend
 }
 
+// CacheDir returns the folder that holds the built programs: $FEDRIG_CACHE, or else fedrig in the
+// user's cache folder.
+func CacheDir() (string, error) { return binaries.CacheDir() }
+
 // Prepare builds the programs that options need and the cache lacks, and starts nothing.
 func Prepare(ctx context.Context, options Options) (Release, error) {
+	if err := options.check(); err != nil {
+		return Release{}, err
+	}
 	if options.Kubeconfig != "" {
 		return existingRelease(ctx, options)
 	}
-	_, release, err := options.resolve(ctx)
-	return release, err
+	found, err := options.resolve(ctx)
+	return found.release, err
 }
 
-func (o Options) resolve(ctx context.Context) (*binaries.Set, Release, error) {
-	backend := cmp.Or(o.Backend, Fake)
-	if backend != Fake && backend != Kind {
-		return nil, Release{}, fault.BadInput("unknown backend %q: use fake or kind", o.Backend)
+func (o Options) check() error {
+	switch {
+	case o.Backend == Existing && o.Kubeconfig != "":
+	case o.Backend != "" && o.Backend != Fake && o.Backend != Kind:
+		return fault.BadInput("unknown backend %q: use fake or kind", o.Backend)
 	}
-	set, err := binaries.Resolve(ctx, binaries.Request{Karmada: o.Karmada, Kubernetes: o.Kubernetes, Extras: extras(o.Federation), Progress: o.Progress})
+	switch {
+	case o.NodeImage != "" && o.Backend != Kind:
+		return fault.BadInput("a node image is for --backend kind only")
+	case strings.HasPrefix(o.NodeImage, "-") || strings.ContainsFunc(o.NodeImage, unicode.IsSpace):
+		return fault.BadInput("%q is not the name of a node image", o.NodeImage)
+	}
+	return nil
+}
+
+// means are what a federation is started with.
+type means struct {
+	set     *binaries.Set
+	release Release
+	// engine is the container engine of kind members.
+	engine string
+}
+
+func (o Options) resolve(ctx context.Context) (found means, err error) {
+	// Before the build, which takes minutes.
+	if o.Backend == Kind {
+		if found.engine, err = engine.Find(ctx); err != nil {
+			return means{}, fmt.Errorf("%w.\n%s", err, engine.Remedy)
+		}
+	}
+	found.set, err = binaries.Resolve(ctx, binaries.Request{Karmada: o.Karmada, Kubernetes: o.Kubernetes, Extras: extras(o.Federation), Progress: o.Progress})
 	if err != nil {
-		return nil, Release{}, err
+		return means{}, err
 	}
-	return set, Release{Karmada: set.Karmada, Kubernetes: set.Kubernetes, Backend: backend}, nil
+	found.release = Release{Karmada: found.set.Karmada, Kubernetes: found.set.Kubernetes, Backend: cmp.Or(o.Backend, Fake)}
+	if o.Backend == Kind {
+		found.release.Kubernetes = kind.Version(cmp.Or(o.NodeImage, kind.DefaultImage))
+	}
+	return found, nil
 }
 
 // extras returns the programs that only some federations run.

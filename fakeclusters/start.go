@@ -25,13 +25,17 @@ import (
 // Start returns a federation whose joined members are ready. It must be closed; ctx bounds only
 // the start. If the start fails, nothing of it is left.
 func Start(ctx context.Context, options Options) (*Federation, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
 	if options.Kubeconfig != "" {
 		return attach(ctx, options)
 	}
-	set, release, err := options.resolve(ctx)
+	found, err := options.resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
+	set, release := found.set, found.release
 	spec := options.Federation.For(release.Karmada)
 	spec.Members = membersOf(spec)
 	if err := karmada.CheckGates(set.Programs, release.Karmada, spec.FeatureGates); err != nil {
@@ -45,11 +49,18 @@ func Start(ctx context.Context, options Options) (*Federation, error) {
 		return nil, err
 	}
 	limit := 3*time.Minute + time.Duration(len(spec.Members))*15*time.Second
+	startMember := memberStarter(startFakeMember)
+	if release.Backend == Kind {
+		limit += kindAllowance
+		if startMember, err = f.kindMembers(found.engine, options, spec); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the federation was not up within %s", limit))
 	defer cancel()
 	ctx, unguard := f.Guard(ctx)
 	defer unguard()
-	if err := f.boot(ctx, set, spec); err != nil {
+	if err := f.boot(ctx, set, spec, startMember); err != nil {
 		if lost := f.Err(); lost != nil {
 			err = lost
 		}
@@ -58,7 +69,10 @@ func Start(ctx context.Context, options Options) (*Federation, error) {
 	return f, nil
 }
 
-func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios.Federation) error {
+// memberStarter starts the member at index, with the CRDs installed, as far as it must be to join.
+type memberStarter func(ctx context.Context, site *kube.Site, spec scenarios.Member, index int, crds []*unstructured.Unstructured) (kube.Cluster, error)
+
+func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios.Federation, startMember memberStarter) error {
 	site, err := kube.NewSite(f.group, set.Programs, spec.Args)
 	if err != nil {
 		return err
@@ -82,7 +96,7 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 	})
 	for i, m := range spec.Members {
 		starting.Go(func() (err error) {
-			clusters[i], err = startFakeMember(startCtx, site, m, i, settings.CRDs)
+			clusters[i], err = startMember(startCtx, site, m, i, settings.CRDs)
 			return err
 		})
 	}
@@ -99,6 +113,9 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 		f.joined[m.Name] = m.Joined == nil || *m.Joined
 	}
 	f.flags = flagsOf(set, plane, spec)
+	if f.release.Backend == Kind {
+		delete(f.flags, "members/"+binaries.KubeControllerManager)
+	}
 	if err := f.joinAll(ctx, plane); err != nil {
 		return err
 	}

@@ -24,11 +24,10 @@ type Event struct {
 	RequestURI string `json:"requestURI"`
 	Verb       string `json:"verb"`
 	UserAgent  string `json:"userAgent"`
-	User       struct {
-		Username string   `json:"username"`
-		Groups   []string `json:"groups"`
-	} `json:"user"`
-	ObjectRef struct {
+	User       User   `json:"user"`
+	// Impersonated is whom User acted as, if anybody.
+	Impersonated User `json:"impersonatedUser"`
+	ObjectRef    struct {
 		APIGroup    string `json:"apiGroup"`
 		Resource    string `json:"resource"`
 		Subresource string `json:"subresource"`
@@ -44,6 +43,19 @@ type Event struct {
 	Completed      time.Time       `json:"stageTimestamp"`
 }
 
+// User is who made a request.
+type User struct {
+	Username string   `json:"username"`
+	Groups   []string `json:"groups"`
+}
+
+func (e *Event) actor() User {
+	if e.Impersonated.Username != "" {
+		return e.Impersonated
+	}
+	return e.User
+}
+
 // IsWrite reports whether the event is the last stage of a request that could change an object.
 func (e *Event) IsWrite() bool {
 	switch e.Verb {
@@ -54,14 +66,14 @@ func (e *Event) IsWrite() bool {
 }
 
 // ByStep reports whether a scenario's step made the request.
-func (e *Event) ByStep() bool { return slices.Contains(e.User.Groups, StepGroup) }
+func (e *Event) ByStep() bool { return slices.Contains(e.actor().Groups, StepGroup) }
 
 // Writer names the program behind the request. Kubernetes' controllers share a program and are
 // told apart by the end of their user agent.
 func (e *Event) Writer() string {
 	program, _, _ := strings.Cut(e.UserAgent, "/")
-	if program == "" || program == "Go-http-client" || slices.Contains(e.User.Groups, NamedGroup) {
-		program = e.User.Username
+	if program == "" || program == "Go-http-client" || slices.Contains(e.actor().Groups, NamedGroup) {
+		program = e.actor().Username
 	}
 	if program != "kube-controller-manager" {
 		return program

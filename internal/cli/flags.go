@@ -25,6 +25,7 @@ func addClusterFlags(cmd *cobra.Command, options *fakeclusters.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Kubernetes, "kubernetes", "", "Kubernetes `VERSION` or folder of its programs (default "+fakeclusters.DefaultKubernetes+")")
 	flags.StringVar((*string)(&options.Backend), "backend", "", "what the members are: `fake|kind` (default fake)")
+	flags.StringVar(&options.NodeImage, "node-image", "", "the `IMAGE` of kind members' nodes (default kind's own)")
 	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions([]string{"fake", "kind"}, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fedrig/fedrig/fakeclusters"
 	"github.com/fedrig/fedrig/internal/fault"
 	"github.com/fedrig/fedrig/internal/printable"
 )
@@ -53,9 +54,14 @@ Exit status: 0 all well, 1 a scenario failed or churn was found, 2 bad input or 
 		upCommand(),
 		checkCommand(),
 		timelineCommand(),
+		reproCommand(),
+		shrinkCommand(),
+		compareCommand(),
 		reportCommand(),
 		listCommand(),
 		lintCommand(),
+		watchCommand(),
+		doctorCommand(),
 		prepareCommand(),
 		versionCommand(),
 	)
@@ -72,7 +78,14 @@ Exit status: 0 all well, 1 a scenario failed or churn was found, 2 bad input or 
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
+	removeKindClusters := fakeclusters.KeepKindClusters()
 	command, err := root.ExecuteContextC(ctx)
+	if left := removeKindClusters(); left != nil {
+		say(stderr, "fedrig: %s", printableText(left.Error()))
+		if err == nil || err == exitWith(exitFailed) {
+			err = exitWith(exitHarness)
+		}
+	}
 	if err == nil {
 		return 0
 	}
