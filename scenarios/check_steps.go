@@ -86,6 +86,11 @@ func (c stepChecker) step(s *Step) {
 		c.clusters(&s.Quiet.Cluster, controlPlane)
 		c.scope(s.Quiet.Kinds, s.Quiet.Allow)
 		c.all(s.Quiet.Steps)
+		Walk(s.Quiet.Steps, func(inner *Step) {
+			if inner.Quiet != nil {
+				c.fail(c.at(inner), "a quiet cannot stand inside another, since each is one stretch")
+			}
+		})
 	case s.Stir != nil:
 		for i, word := range s.Stir.With {
 			c.oneOf(c.at(&s.Stir.With[i]), "stir", word, "clusters", "nodes", "reapply", "replace", "restart")

@@ -25,14 +25,15 @@ func describe(label string, verdict judge.Verdict) string {
 	for _, link := range verdict.IssueLinks {
 		details = append(details, "known issue: "+link)
 	}
-	for i, finding := range verdict.Findings {
+	findings := withoutRepeats(verdict.Findings)
+	for i, finding := range findings {
 		switch {
 		case i < stories && finding.Severity == judge.Error:
 			details = append(details, strings.TrimRight(finding.Story(), "\n"))
 		case i < lines:
-			details = append(details, fmt.Sprintf("%s, %s: %s", finding.Severity, finding.Rule, finding.Summary))
+			details = append(details, fmt.Sprintf("%s, %s%s: %s", finding.Severity, finding.Rule, times(finding.Count), finding.Summary))
 		case i == lines:
-			details = append(details, fmt.Sprintf("and %d more findings, in the report", len(verdict.Findings)-lines))
+			details = append(details, fmt.Sprintf("and %d more findings, in the report", len(findings)-lines))
 		}
 	}
 	for _, note := range verdict.Notes {
@@ -42,6 +43,27 @@ func describe(label string, verdict judge.Verdict) string {
 		text += "\n    " + strings.ReplaceAll(detail, "\n", "\n    ")
 	}
 	return printableText(text)
+}
+
+// withoutRepeats adds up the warnings that differ only in their step.
+func withoutRepeats(findings []judge.Finding) (merged []judge.Finding) {
+	at := map[string]int{}
+	for _, finding := range findings {
+		key := fmt.Sprint(finding.Severity, finding.Rule, finding.Summary)
+		if i, seen := at[key]; seen && finding.Severity == judge.Warning {
+			merged[i].Count += finding.Count
+			continue
+		}
+		at[key], merged = len(merged), append(merged, finding)
+	}
+	return merged
+}
+
+func times(count int) string {
+	if count < 2 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d times)", count)
 }
 
 // totals counts a result's statuses.

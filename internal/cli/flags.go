@@ -55,11 +55,7 @@ func claimOut(out string) (string, error) {
 			return "", err
 		}
 	}
-	err := outdir.Claim(out)
-	if errors.Is(err, outdir.ErrForeign) {
-		err = fault.BadInput("%w", err)
-	}
-	return filepath.Clean(out), err
+	return filepath.Clean(out), outdir.Claim(out)
 }
 
 // checkTrust refuses, before anything starts, what the user's own files may do only with --trust.

@@ -11,6 +11,7 @@ import (
 	"github.com/fedrig/fedrig/harness/judge"
 	"github.com/fedrig/fedrig/internal/batch"
 	"github.com/fedrig/fedrig/internal/fault"
+	"github.com/fedrig/fedrig/internal/outdir"
 	"github.com/fedrig/fedrig/reports"
 )
 
@@ -61,6 +62,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := checkTrust(f.Trust, selected...); err != nil {
+		return err
+	}
+	// A wrong folder is refused before a long build, but cleared only once there is something to run.
+	if err := outdir.Check(f.Out); err != nil {
 		return err
 	}
 	progress := newProgress(stdout, cmd.ErrOrStderr())

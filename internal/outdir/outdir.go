@@ -32,25 +32,34 @@ var (
 	markerLock  sync.Mutex
 )
 
+// Check returns the error with which Claim would refuse dir, and changes nothing.
+func Check(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil // Claim makes it, or says why it cannot.
+	}
+	if !info.IsDir() {
+		return fault.BadInput("%s is a file, and %w: name a new or empty folder", dir, ErrForeign)
+	}
+	present, err := os.ReadDir(dir)
+	if _, marked := noted(dir); !marked && len(present) > 0 {
+		return fault.BadInput("the folder %s holds %q, and is %w: name a new or empty folder", dir, present[0].Name(), ErrForeign)
+	}
+	return err
+}
+
 // Claim makes dir ready for a run's output. It creates dir, or clears what fedrig wrote there
 // earlier. A folder that is neither empty nor fedrig's is left untouched, with ErrForeign.
 func Claim(dir string) error {
 	markerLock.Lock()
 	defer markerLock.Unlock()
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return fault.BadInput("%s is a file, and %w: name a new or empty folder", dir, ErrForeign)
+	if err := Check(dir); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	present, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	names, marked := noted(dir)
-	if !marked && len(present) > 0 {
-		return fault.BadInput("the folder %s holds %q, and is %w: name a new or empty folder", dir, present[0].Name(), ErrForeign)
-	}
+	names, _ := noted(dir)
 	for _, name := range slices.Concat(reportFiles, names) {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
 			return err
