@@ -97,25 +97,34 @@ func (pristine inventory) restore(ctx context.Context, client *kube.Client) erro
 		if err != nil {
 			return err
 		}
-		for key, object := range pristine {
-			if !reflect.DeepEqual(current[key], object) {
-				return fmt.Errorf("%s, which came with the cluster, was changed", key)
-			}
-			delete(current, key)
+		surplus, err := pristine.surplus(current)
+		if err != nil || len(surplus) == 0 {
+			return err
 		}
-		if len(current) == 0 {
-			return nil
-		}
-		var left objectKey
-		for left = range current {
+		for _, key := range surplus {
 			options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 			// What cannot be deleted is found again by the next inventory.
-			_ = client.Dynamic.Resource(left.resource).Namespace(left.namespace).Delete(ctx, left.name, options)
+			_ = client.Dynamic.Resource(key.resource).Namespace(key.namespace).Delete(ctx, key.name, options)
 		}
 		if err := await.Sleep(ctx, time.Second); err != nil {
-			return fmt.Errorf("%w: %s is still there", err, left)
+			return fmt.Errorf("%w: %s is still there", err, surplus[0])
 		}
 	}
+}
+
+// surplus returns the objects that are new, or an error if deleting them would not be enough.
+func (pristine inventory) surplus(current inventory) (keys []objectKey, err error) {
+	for key, object := range pristine {
+		if !reflect.DeepEqual(current[key], object) {
+			return nil, fmt.Errorf("%s, which came with the cluster, was changed", key)
+		}
+	}
+	for key := range current {
+		if pristine[key] == nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
 }
 
 func (pristine inventory) unmarkNodes(ctx context.Context, client *kube.Client) error {

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -31,11 +32,17 @@ func (e *Executor) awaitWithdrawn(ctx context.Context, gone undo) error {
 			return err
 		}
 		for _, work := range found.Items {
-			if manifests, _, _ := unstructured.NestedSlice(work.Object, "spec", "workload", "manifests"); slices.ContainsFunc(manifests, carries) {
-				return fmt.Errorf("its Work %s/%s is still there", work.GetNamespace(), work.GetName())
+			if manifests, _, _ := unstructured.NestedSlice(work.Object, "spec", "workload", "manifests"); !slices.ContainsFunc(manifests, carries) {
+				continue
+			}
+			left := target{client: all.client, resource: works, namespace: work.GetNamespace(), name: work.GetName()}
+			err = fmt.Errorf("its Work %s/%s is still there", left.namespace, left.name)
+			// Nothing owns the Works of collected slices, so any that Karmada overlooks would stay for good.
+			if gone.resource == namespaces && work.GetDeletionTimestamp() == nil {
+				err = errors.Join(err, left.remove(ctx))
 			}
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return err
