@@ -19,7 +19,7 @@ const (
 
 // The limits on one scenario. docs/scenarios.md lists them.
 const (
-	maxMembers    = 200
+	maxMembers    = 128
 	maxNodes      = 5_000
 	maxNodesInAll = 20_000
 	maxTimes      = 10_000

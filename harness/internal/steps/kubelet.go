@@ -39,7 +39,8 @@ func (e *Executor) node(ctx context.Context, step running) error {
 	return nil
 }
 
-// setNodeReady also waits for the node controller, whose timer rest cannot see.
+// setNodeReady sets the readiness of a node and its pods. In between it waits for the node
+// controller's taints, whose timer rest cannot see.
 func (e *Executor) setNodeReady(ctx context.Context, node target, ready bool) error {
 	now, reason := metav1.Now(), "KubeletReady"
 	if !ready {
@@ -51,8 +52,7 @@ func (e *Executor) setNodeReady(ctx context.Context, node target, ready bool) er
 	if err := e.patchStatus(ctx, node, map[string]any{"conditions": status.Conditions}); err != nil {
 		return err
 	}
-	everywhere := target{client: node.client, resource: pods}
-	return await.Until(ctx, func(ctx context.Context) error {
+	err := await.Until(ctx, func(ctx context.Context) error {
 		found, err := list[corev1.Node](ctx, node, node.listOptions(""))
 		if err != nil || len(found) == 0 {
 			return cmp.Or(err, fmt.Errorf("%s is gone", node))
@@ -61,21 +61,25 @@ func (e *Executor) setNodeReady(ctx context.Context, node target, ready bool) er
 		if tainted == ready {
 			return fmt.Errorf("the node controller has not reacted to %s", node)
 		}
-		hosted, err := list[corev1.Pod](ctx, everywhere, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node.name})
-		for _, pod := range hosted {
-			switch {
-			case !ready && podCondition(pod, corev1.PodReady):
-				return fmt.Errorf("the node controller has not marked pod %s", pod.Name)
-			case ready && podCondition(pod, corev1.ContainersReady) && !podCondition(pod, corev1.PodReady):
-				// The node controller only ever takes readiness away.
-				t := target{client: node.client, resource: pods, namespace: pod.Namespace, name: pod.Name}
-				if err := e.patchStatus(ctx, t, podStatus(pod, corev1.PodRunning, true)); err != nil {
-					return err
-				}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	// The node controller does this only for missed heartbeats, which simulated nodes never send.
+	hosted, err := list[corev1.Pod](ctx, target{client: node.client, resource: pods}, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node.name})
+	for _, pod := range hosted {
+		// One that a pod step made unready stays so.
+		if podCondition(pod, corev1.ContainersReady) && podCondition(pod, corev1.PodReady) != ready {
+			t := target{client: node.client, resource: pods, namespace: pod.Namespace, name: pod.Name}
+			condition := corev1.PodCondition{Type: corev1.PodReady, Status: conditionStatus(ready), LastTransitionTime: now}
+			if err := e.patchStatus(ctx, t, corev1.PodStatus{Conditions: []corev1.PodCondition{condition}}); err != nil {
+				return err
 			}
 		}
-		return err
-	})
+	}
+	return err
 }
 
 func (e *Executor) pod(ctx context.Context, step running) error {

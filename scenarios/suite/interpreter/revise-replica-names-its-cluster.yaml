@@ -5,6 +5,7 @@ metadata:
   labels: {area: interpreter}
 spec:
   description: A ReviseReplica request says which member the replicas are for.
+  links: [https://github.com/karmada-io/karmada/issues/4845]
   federation:
     members: [{name: member1}, {name: member2}]
     crds: [crd.yaml]
@@ -28,4 +29,6 @@ spec:
         # Any field will do, whatever upstream calls it.
         cel: objects.exists(call, call.request.exists(field, field.lowerAscii().contains('cluster')))
   knownIssues:
-    - {step: the request names the member, rules: [assert]}
+    - step: the request names the member
+      rules: [assert]
+      link: https://github.com/karmada-io/karmada/issues/4845
