@@ -82,7 +82,7 @@ Exit status: 0 all well, 1 a scenario failed or churn was found, 2 bad input or 
 	command, err := root.ExecuteContextC(ctx)
 	if left := removeKindClusters(); left != nil {
 		say(stderr, "fedrig: %s", printableText(left.Error()))
-		if err == nil || err == exitWith(exitFailed) {
+		if err == nil || errors.Is(err, exitStatus(exitFailed)) {
 			err = exitWith(exitHarness)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 
 type passThrough struct{}
 
-func (passThrough) RoundTrip(*http.Request) (*http.Response, error) { return nil, nil }
+func (passThrough) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{Body: http.NoBody}, nil
+}
 
 func TestOnlyHarmlessReadsLeaveTheProcess(t *testing.T) {
 	const proxy = "/apis/cluster.karmada.io/v1alpha1/clusters/member1/proxy"
@@ -32,7 +34,10 @@ func TestOnlyHarmlessReadsLeaveTheProcess(t *testing.T) {
 		{http.MethodPatch, "", "/api/v1/nodes", false},
 		{http.MethodDelete, "", "/api/v1/nodes", false},
 	} {
-		_, err := readOnly{next: passThrough{}, prefix: test.prefix}.RoundTrip(httptest.NewRequest(test.method, test.path, nil))
+		response, err := readOnly{next: passThrough{}, prefix: test.prefix}.RoundTrip(httptest.NewRequest(test.method, test.path, nil))
+		if err == nil {
+			err = response.Body.Close()
+		}
 		if (err == nil) != test.allowed {
 			t.Errorf("%+v: got %v", test, err)
 		}

@@ -178,7 +178,7 @@ func TestInterruptedCreationLeavesNothing(t *testing.T) {
 	defer interrupt()
 	ended := make(chan error, 1)
 	go func() { _, err := create(ctx, planAt(0)); ended <- err }()
-	s.Eventually(filepath.Join(s.dir, "initialising"), patience).Should(BeAnExistingFile())
+	s.Eventually(s.list, patience).WithArguments(".").Should(ContainElement("initialising"))
 	interrupt()
 	s.Eventually(ended, patience).Should(Receive(MatchError(context.Canceled)))
 	s.Eventually(func() []string { return s.list("cache/kind/docker") }, patience).Should(BeEmpty())
