@@ -16,8 +16,14 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Debug information would be stripped anyway, and making it slows a cold build.
-var buildFlags = []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false"}
+// buildFlags are the same for every program, so that their packages are compiled once.
+var buildFlags = []string{
+	"-trimpath", "-buildvcs=false",
+	// Debug information would be stripped anyway, and making it slows a cold build.
+	"-gcflags=all=-dwarf=false",
+	// As in Karmada's own build: without it, the scheduler panics when it calls an estimator.
+	"-tags=kubernetes_protomessage_one_more_release",
+}
 
 // builtFromCheckout holds the programs that this process has already brought up to date.
 var builtFromCheckout sync.Map
