@@ -89,7 +89,7 @@ func TestWatchTellsWhatHappensAndExitsByIt(t *testing.T) {
 		"nothing":           {nil, "", judge.Passed, 0},
 		"a recreate":        {recreate, `recreate \(error\): Service shop/web in member1`, judge.Failed, exitFailed},
 		"a gap":             {[]string{expiry}, "gap: changes to Service in member1", judge.Errored, exitHarness},
-		"a recreate, a gap": {append(recreate, expiry), "gap: changes to Service in member1", judge.Failed, exitFailed},
+		"a recreate, a gap": {append(recreate, expiry), "gap: changes to Service in member1", judge.Errored, exitHarness},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -4,7 +4,6 @@ package watch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -124,15 +123,11 @@ func (w *Watch) Judge(ctx context.Context, dir string, tell func(string)) (judge
 	}
 	verdict := book.Verdict()
 	teller.findings(verdict.Findings)
-	return concluded(verdict), book.Close()
+	return withNotes(verdict), book.Close()
 }
 
-// concluded lets churn that was seen outweigh a gap, which a watch of days is likely to have.
-func concluded(verdict judge.Verdict) judge.Verdict {
-	if i := slices.IndexFunc(verdict.Findings, func(f judge.Finding) bool { return f.Severity == judge.Error }); i >= 0 && verdict.Status == judge.Errored {
-		verdict.Notes = append(verdict.Notes, "There was a gap: "+verdict.Message)
-		verdict.Status, verdict.Message = judge.Failed, verdict.Findings[i].Summary
-	}
+// withNotes says what limited the watch.
+func withNotes(verdict judge.Verdict) judge.Verdict {
 	if verdict.ObjectsJudged == 0 {
 		verdict.Notes = append(verdict.Notes, "Nothing was judged: no object changed, and there was none of a kind that can fail.")
 	}
