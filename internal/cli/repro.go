@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -209,11 +210,7 @@ func tellDraft(stdout io.Writer, d *draft.Draft) {
 		members = append(members, member.Name)
 	}
 	say(stdout, "Members: %s", strings.Join(members, ", "))
-	var gates []string
-	for gate := range d.Federation.FeatureGates {
-		gates = append(gates, gate)
-	}
-	if slices.Sort(gates); len(gates) > 0 {
+	if gates := slices.Sorted(maps.Keys(d.Federation.FeatureGates)); len(gates) > 0 {
 		say(stdout, "Feature gates: %s", strings.Join(gates, ", "))
 	}
 }
@@ -221,13 +218,12 @@ func tellDraft(stdout io.Writer, d *draft.Draft) {
 func tellOutcome(stdout io.Writer, outcome repro.Outcome, entry reports.Entry) {
 	file := printable.Line(entry.Command[2])
 	if found := outcome.Found; found != nil {
-		verdict := outcome.Run.Verdict
-		say(stdout, "%s", describe(repro.Name, verdict))
-		say(stdout, "Found churn when %s. Hit rate: %d of %d tries.", found.Trigger, found.Hits, found.Tries)
+		say(stdout, "%s", describe(repro.Name, outcome.Run.Verdict))
+		say(stdout, "Found churn when %s. Hit rate: %d of %s.", found.Trigger, found.Hits, repro.Tries(found.Tries))
 		if outcome.Confirmed {
-			say(stdout, "%s makes %d tries, and showed it again on a fresh federation.", file, outcome.Tries)
+			say(stdout, "%s makes %s, and showed it again on a fresh federation.", file, repro.Tries(outcome.Tries))
 		} else {
-			say(stdout, "%s makes %d tries, but has not shown it again; the report is the hunt's own.", file, outcome.Tries)
+			say(stdout, "%s makes %s, but has not shown it again; the report is the hunt's own.", file, repro.Tries(outcome.Tries))
 		}
 		return
 	}

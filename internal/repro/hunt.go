@@ -9,8 +9,8 @@ import (
 
 	"github.com/fedrig/fedrig/harness/judge"
 	"github.com/fedrig/fedrig/internal/fault"
-	"github.com/fedrig/fedrig/internal/repro/odds"
 	"github.com/fedrig/fedrig/internal/repro/draft"
+	"github.com/fedrig/fedrig/internal/repro/odds"
 	"github.com/fedrig/fedrig/scenarios"
 )
 
@@ -68,7 +68,15 @@ func (a Attempt) String() string {
 	if a.Problem != "" {
 		return what + "could not be tried: " + a.Problem
 	}
-	return what + fmt.Sprintf("churn in %d of %d tries", a.Hits, a.Tries)
+	return what + fmt.Sprintf("churn in %d of %s", a.Hits, Tries(a.Tries))
+}
+
+// Tries spells out a number of tries.
+func Tries(n int) string {
+	if n == 1 {
+		return "1 try"
+	}
+	return fmt.Sprint(n, " tries")
 }
 
 // Outcome is what a hunt came to.
@@ -94,6 +102,8 @@ type hunter struct {
 	Hunt
 	Outcome
 	broken map[string]bool
+	// history is what the current federation has been through without churn.
+	history []scenarios.Step
 }
 
 // Do tries triggers, harder with each pass, until one hits or the time is up. After an error the
@@ -114,7 +124,7 @@ func (h *hunter) passes(ctx context.Context) error {
 	for _, o := range orders[1:] {
 		h.Untried = append(h.Untried, o.title())
 	}
-	if err := h.save("A report's objects, and what was tried on them without finding churn.", orders[0], everything); err != nil {
+	if err := h.save("A report's objects, and the triggers that fedrig repro tries on them.", orders[0], everything); err != nil {
 		return err
 	}
 	for effort := 1; ; effort = min(2*effort, 8) {
@@ -143,9 +153,8 @@ func (h *hunter) save(description string, o order, steps []scenarios.Step) (err 
 // lead is churn that one federation showed.
 type lead struct {
 	Attempt
-	// steps returns so many tries of it; before is what that federation had been through by then.
-	steps  func(tries int) []scenarios.Step
-	before []scenarios.Step
+	// steps returns so many tries of it. It is nil if no trigger was under way.
+	steps func(tries int) []scenarios.Step
 }
 
 // explore tries triggers on one federation, which serves for all since one that misses leaves it as
@@ -155,6 +164,7 @@ func (h *hunter) explore(ctx context.Context, o order, triggers []trigger, effor
 	if err != nil {
 		return false, err
 	}
+	h.history = nil
 	found, sound, err := h.provoke(ctx, session, o, triggers, effort)
 	run, closeErr := session.Close()
 	for _, finding := range run.Findings {
@@ -183,7 +193,6 @@ func (h *hunter) provoke(ctx context.Context, session Session, o order, triggers
 		return nil, true, err
 	}
 	h.reached(o.title())
-	var before []scenarios.Step
 	for i, t := range triggers {
 		if i > 0 && h.Spent() {
 			break
@@ -196,13 +205,13 @@ func (h *hunter) provoke(ctx context.Context, session Session, o order, triggers
 			h.Tell(attempt)
 		}
 		if attempt.Hits > 0 {
-			return &lead{Attempt: attempt, steps: t.steps, before: before}, true, err
+			return &lead{Attempt: attempt, steps: t.steps}, true, err
 		}
 		if err != nil || attempt.Problem != "" {
 			h.broken[t.name] = true
 			return nil, false, err
 		}
-		before = append(before, t.steps(attempt.Tries)...)
+		h.history = append(h.history, t.steps(attempt.Tries)...)
 	}
 	return nil, true, nil
 }
@@ -280,8 +289,8 @@ func (h *hunter) confirm(ctx context.Context, o order, found lead, run bool) err
 		steps = found.steps(h.Tries)
 	}
 	candidates := [][]scenarios.Step{steps}
-	if len(found.before) > 0 {
-		candidates = append(candidates, slices.Concat(found.before, steps))
+	if len(h.history) > 0 {
+		candidates = append(candidates, slices.Concat(h.history, steps))
 	}
 	for _, steps := range candidates {
 		description := fmt.Sprintf("From a report: churn follows when %s and %s.", o.title(), found.Trigger)

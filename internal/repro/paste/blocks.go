@@ -72,8 +72,10 @@ type block struct {
 	lines  []line
 	// keys are those at the top level.
 	keys map[string]bool
-	// listOpen is set while a dash in the first column belongs to it, and not to the prose.
-	listOpen bool
+	// awaitsValue is set after a key with nothing behind it.
+	awaitsValue bool
+	// inList is set while a dash in the first column belongs to the block, and not to the prose.
+	inList bool
 }
 
 func blocksOf(lines []line) []*block {
@@ -94,7 +96,7 @@ func blocksOf(lines []line) []*block {
 			open = nil
 		}
 		if open == nil && !otherCode && (topKey.MatchString(content) || objectItem.MatchString(content) || flowStart.MatchString(content)) {
-			open = &block{offset: i, keys: map[string]bool{}, listOpen: objectItem.MatchString(content)}
+			open = &block{offset: i, keys: map[string]bool{}, inList: objectItem.MatchString(content)}
 			blocks = append(blocks, open)
 		}
 		if open != nil {
@@ -106,9 +108,12 @@ func blocksOf(lines []line) []*block {
 
 func (b *block) add(l line) {
 	b.lines = append(b.lines, l)
-	if key := topKey.FindStringSubmatch(l.content()); key != nil && l.indent() <= b.lines[0].indent() {
-		value := strings.TrimSpace(l.content()[len(key[0]):])
-		b.keys[key[1]], b.listOpen = true, value == "" || value[0] == '#' || value[0] == '&'
+	content, atTop := l.content(), l.indent() <= b.lines[0].indent()
+	if key := topKey.FindStringSubmatch(content); key != nil && atTop {
+		value := strings.TrimSpace(content[len(key[0]):])
+		b.keys[key[1]], b.inList, b.awaitsValue = true, false, value == "" || value[0] == '#' || value[0] == '&'
+	} else if b.awaitsValue && content != "" && content[0] != '#' {
+		b.awaitsValue, b.inList = false, atTop
 	}
 }
 
@@ -125,7 +130,7 @@ func (b *block) takes(l line, following []line) bool {
 		return !b.isFlow()
 	case l.indent() > base:
 		// Prose such as "manifest:" may lead in to an indented one.
-		isLeadIn := len(b.keys) == 1 && b.listOpen && !b.keys["items"] && !b.keys["metadata"] && !b.keys["spec"] && !b.keys["status"]
+		isLeadIn := len(b.keys) == 1 && b.awaitsValue && !b.keys["items"] && !b.keys["metadata"] && !b.keys["spec"] && !b.keys["status"]
 		return !isLeadIn || !isTypeKey(key)
 	case b.isFlow():
 		return strings.ContainsAny(content[:1], `}]"`)
@@ -134,7 +139,7 @@ func (b *block) takes(l line, following []line) bool {
 	case key != nil:
 		// Dumps are pasted one after another with nothing between them.
 		return !isTypeKey(key) || !b.keys[key[1]] && l.indent() == base
-	case content[0] == '-' && b.listOpen, content[0] == '}', content[0] == ']':
+	case content[0] == '-' && (b.awaitsValue || b.inList), content[0] == '}', content[0] == ']':
 		return true
 	}
 	// A prompt or a sentence ends the block. But if the manifest goes on after it, the line is a
