@@ -1,0 +1,199 @@
+package e2e_test
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/fedrig/fedrig/harness/judge"
+	"github.com/fedrig/fedrig/harness/recording"
+)
+
+const waitingScenario = `
+apiVersion: fedrig/v1
+kind: Scenario
+metadata: {name: waiting}
+spec:
+  federation: {members: [{name: member1}]}
+  steps:
+    - apply:
+        cluster: member1
+        resource: {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}
+    - {name: the long wait, sleep: 10m}
+`
+
+// waiting is a run that has done one step and sleeps in the next.
+type waiting struct {
+	*gexec.Session
+	// temp is its own TMPDIR, so every process that names it is that run's.
+	temp, out string
+}
+
+func startWaiting(ctx context.Context) waiting {
+	GinkgoHelper()
+	w := waiting{temp: GinkgoT().TempDir(), out: GinkgoT().TempDir()}
+	cmd := exec.Command(program, "run", writeFile("waiting.yaml", waitingScenario), "--out", w.out)
+	cmd.Env = append(os.Environ(), "TMPDIR="+w.temp)
+	w.Session = launch(cmd)
+	Eventually(ctx, w.Err).WithTimeout(30 * time.Minute).Should(gbytes.Say("the long wait"))
+	return w
+}
+
+// children returns the command lines of the run's processes, by ID.
+func (w waiting) children() map[int]string {
+	found := map[int]string{}
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range paths {
+		if line, _ := os.ReadFile(path); strings.Contains(string(line), w.temp) {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			found[pid] = string(line)
+		}
+	}
+	return found
+}
+
+// kill ends the run's process of a program, in the given cluster.
+func (w waiting) kill(cluster, program string) {
+	GinkgoHelper()
+	for pid, line := range w.children() {
+		if executable, args, _ := strings.Cut(line, "\x00"); filepath.Base(executable) == program && strings.Contains(args, "/"+cluster) {
+			Expect(syscall.Kill(pid, syscall.SIGKILL)).To(Succeed())
+			return
+		}
+	}
+	Fail("no " + program + " is running")
+}
+
+// listeners returns the local addresses on which the run and its processes listen, as the kernel writes them.
+func (w waiting) listeners() (addresses []string) {
+	sockets := map[string]bool{}
+	pids := w.children()
+	pids[w.Command.Process.Pid] = "fedrig"
+	for pid := range pids {
+		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+		for _, descriptor := range descriptors {
+			target, _ := os.Readlink(descriptor)
+			sockets[target] = true
+		}
+	}
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		content, _ := os.ReadFile(table)
+		for line := range strings.Lines(string(content)) {
+			const listening = "0A"
+			if fields := strings.Fields(line); fields[3] == listening && sockets["socket:["+fields[9]+"]"] {
+				addresses = append(addresses, fields[1])
+			}
+		}
+	}
+	return addresses
+}
+
+func (w waiting) expectEnd(ctx context.Context, exitStatus int, status judge.Status, message string) outcome {
+	GinkgoHelper()
+	Eventually(ctx, w.Session).WithTimeout(time.Minute).Should(gexec.Exit(exitStatus))
+	run := outcomeOf(w.Session, w.out)
+	Expect(run.Status).To(Equal(status))
+	Expect(run.stdout).To(MatchRegexp(message))
+	Eventually(ctx, w.children).WithTimeout(10 * time.Second).Should(BeEmpty())
+	Expect(os.ReadDir(w.temp)).To(BeEmpty())
+	return run
+}
+
+var _ = Describe("a run", Label("robustness"), func() {
+	It("is private while it runs, and writes its reports after SIGTERM", func(ctx context.Context) {
+		w := startWaiting(ctx)
+		Expect(w.listeners()).To(And(HaveEach(HavePrefix("0100007F:")), WithTransform(func(all []string) int { return len(all) }, BeNumerically(">", 10))))
+
+		var kubeconfig string
+		Expect(filepath.WalkDir(w.temp, func(path string, entry fs.DirEntry, _ error) error {
+			if entry.Name() == "kubeconfig" {
+				kubeconfig = path
+			}
+			if strings.HasSuffix(path, "kubeconfig") || strings.HasSuffix(path, ".key") || filepath.Dir(path) == w.temp {
+				info, err := entry.Info()
+				Expect(err).NotTo(HaveOccurred())
+				Expect(info.Mode().Perm()&0o077).To(BeZero(), path)
+			}
+			return nil
+		})).To(Succeed())
+		expectStrangersRefused(w, kubeconfig)
+
+		w.Terminate()
+		w.expectEnd(ctx, 3, judge.Errored, "interrupted")
+	})
+
+	It("leaves no child after SIGKILL, a recording that can be judged, and a folder that the next run clears", func(ctx context.Context) {
+		w := startWaiting(ctx)
+		Expect(w.children()).NotTo(BeEmpty())
+		w.Kill()
+		Eventually(ctx, w.children).WithTimeout(10 * time.Second).Should(BeEmpty())
+		Expect(runOne(ctx, "check", filepath.Join(w.out, "waiting", recording.FileName)).ObjectsJudged).To(BeNumerically(">", 0))
+
+		left, err := filepath.Glob(filepath.Join(w.temp, "*"))
+		Expect(left, err).To(HaveLen(1))
+		next := exec.Command(program, "up", "--members", "1")
+		next.Env = append(os.Environ(), "TMPDIR="+w.temp)
+		launch(next)
+		Eventually(ctx, left[0]).WithTimeout(time.Minute).ShouldNot(BeADirectory())
+	})
+
+	It("fails by the rule crash when a component of Karmada dies", func(ctx context.Context) {
+		w := startWaiting(ctx)
+		w.kill("karmada", "karmada-scheduler")
+		run := w.expectEnd(ctx, 1, judge.Failed, "karmada-scheduler exited with status 137")
+		Expect(run.Findings).To(ContainElement(HaveField("Rule", judge.Crash)))
+	})
+
+	DescribeTable("exits 3 with the cause", func(ctx context.Context, cluster, program string) {
+		w := startWaiting(ctx)
+		w.kill(cluster, program)
+		w.expectEnd(ctx, 3, judge.Errored, program+" exited with status 137")
+	},
+		Entry("when etcd dies", "etcd", "etcd"),
+		Entry("when a member's API server dies", Label("slow"), "member1", "kube-apiserver"),
+	)
+
+	It("exits 3 when the recording cannot be written", Label("slow"), func(ctx context.Context) {
+		// A limit on file size stands in for a full disk; the components have none.
+		w := startWaiting(ctx)
+		runIn(ctx, "", nil, "prlimit", "--pid", strconv.Itoa(w.Command.Process.Pid), "--fsize=1")
+		w.Terminate()
+		Eventually(ctx, w.Session).WithTimeout(time.Minute).Should(gexec.Exit(3))
+		Expect(w.Out).To(gbytes.Say("writing the recording: .*file too large"))
+	})
+})
+
+// expectStrangersRefused asks each API server, and etcd, for objects without any credentials.
+func expectStrangersRefused(w waiting, kubeconfig string) {
+	GinkgoHelper()
+	// A stranger need not trust the server.
+	stranger := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	config, err := clientcmd.LoadFromFile(kubeconfig)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(config.Clusters).To(HaveLen(2))
+	for _, cluster := range config.Clusters {
+		Expect(stranger.Get(cluster.Server + "/api/v1/secrets")).To(HaveHTTPStatus(http.StatusForbidden))
+		Expect(stranger.Post(cluster.Server+"/api/v1/namespaces", "application/json", strings.NewReader("{}"))).To(HaveHTTPStatus(http.StatusForbidden))
+	}
+	lines := slices.Collect(maps.Values(w.children()))
+	etcd := regexp.MustCompile(`--etcd-servers=([^\x00]+)`).FindStringSubmatch(strings.Join(lines, "\x00"))
+	Expect(stranger.Post(etcd[1]+"/v3/kv/range", "application/json", strings.NewReader(`{"key":"Lw=="}`))).Error().To(HaveOccurred())
+}
