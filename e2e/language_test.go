@@ -71,6 +71,7 @@ var _ = Describe("the scenario language", Label("language"), func() {
 		Expect(do(`[{assert: {resource: {apiVersion: work.karmada.io/v1alpha1, kind: Wrok}, count: 0}}]`)).To(beRefused("Wrok"))
 		Expect(do(`[{apply: {resource: {` + policy + `, spec: {placment: {}}}}}]`)).To(beRefused("placment"))
 		Expect(do(`[{patch: {resource: {` + cluster + `, metadata: {name: member1}, spec: {regoin: null}}}}]`)).To(beRefused("regoin"))
+		Expect(do(`[{apply: {resource: {` + policy + `, spec: {placements: {}}}, expectError: placement}}]`)).To(beRefused("placements"))
 		Expect(do(`[{quiet: {kinds: [Servise]}}]`)).To(beRefused("Servise"))
 
 		Expect(do(`[{quiet: {}}]`)).To(fail("quiet would prove nothing"))

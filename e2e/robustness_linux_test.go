@@ -124,7 +124,7 @@ var _ = Describe("a run", Label("robustness"), func() {
 
 		var kubeconfig string
 		Expect(filepath.WalkDir(w.temp, func(path string, entry fs.DirEntry, _ error) error {
-			if entry.Name() == "kubeconfig" {
+			if entry.Name() == "admin.kubeconfig" {
 				kubeconfig = path
 			}
 			if strings.HasSuffix(path, "kubeconfig") || strings.HasSuffix(path, ".key") || filepath.Dir(path) == w.temp {

@@ -21,7 +21,7 @@ func (f *Federation) Join(ctx context.Context, member string) error {
 		return fault.BadInput("%s has joined already", member)
 	}
 	if err := link.Register(ctx); err != nil {
-		return err
+		return f.noteExit(err)
 	}
 	return link.AwaitReady(ctx)
 }
@@ -60,7 +60,11 @@ func (f *Federation) Reconnect(member string) error {
 	if err != nil {
 		return err
 	}
-	return link.Restore()
+	if err := link.Restore(); err != nil {
+		// Somebody has taken its port, which is no failure of the scenario.
+		f.end(fmt.Errorf("reconnecting %s: %w", member, err))
+	}
+	return f.Err()
 }
 
 func (f *Federation) link(member string) (*karmada.Link, error) {
@@ -86,7 +90,11 @@ func (f *Federation) StartComponent(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	err = process.Start(ctx)
+	return f.noteExit(process.Start(ctx))
+}
+
+// noteExit ends the federation if err says that a component exited as it started.
+func (f *Federation) noteExit(err error) error {
 	if exit, exited := errors.AsType[*proc.Exit](err); exited {
 		f.end(classify(exit))
 	}

@@ -89,10 +89,10 @@ func (f *Federation) config(name string, user pki.User) (*rest.Config, error) {
 }
 
 // Kubeconfig returns the path of a kubeconfig with a context for each cluster, named after it.
-func (f *Federation) Kubeconfig() string { return f.group.Path("kubeconfig") }
+func (f *Federation) Kubeconfig() string { return f.group.Path("admin.kubeconfig") }
 
 // LogDir returns the folder that holds the components' logs, in a folder for each cluster.
-func (f *Federation) LogDir() string { return f.group.LogDir() }
+func (f *Federation) LogDir() string { return f.group.LogPath() }
 
 // AuditLogs returns the files of a cluster's audit events. An existing federation has none.
 func (f *Federation) AuditLogs(cluster string) []string {

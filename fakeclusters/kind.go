@@ -35,7 +35,7 @@ func (f *Federation) kindMembers(engine string, options Options, spec scenarios.
 	return func(ctx context.Context, _ *kube.Site, member scenarios.Member, index int, crds []*unstructured.Unstructured) (kube.Cluster, error) {
 		cluster, err := kind.Start(ctx, kind.Request{
 			Plan: plans[index], Spec: member, CRDs: crds,
-			AuditLog: f.group.Path("logs", member.Name, "audit.log"), Lost: f.end, Progress: progress,
+			AuditLog: f.group.LogPath(member.Name, "audit.log"), Lost: f.end, Progress: progress,
 		})
 		if err != nil {
 			return nil, err

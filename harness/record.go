@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,22 +50,29 @@ func (s *Session) recorderOptions(scenario *scenarios.Scenario) (recorder.Option
 	}
 	if backend == fakeclusters.Existing {
 		// Other people's objects stay out of the recording and the verdict.
-		options.Keep = recorder.OnlyIn(namespacesOf(scenario, s.Namespace()))
+		options.Keep = recorder.OnlyIn(namespacesOf(scenario.Spec.Steps, s.Namespace(), 0))
 	}
 	return options, nil
 }
 
-// namespacesOf returns the namespaces that a scenario writes to.
-func namespacesOf(scenario *scenarios.Scenario, own string) []string {
+// namespacesOf returns the namespaces that steps write to, in every round of a repeat.
+func namespacesOf(block []scenarios.Step, own string, iteration int) []string {
 	namespaces := []string{own}
-	scenarios.Walk(scenario.Spec.Steps, func(step *scenarios.Step) {
-		for _, content := range steps.Written(step.Expand(own, 0)) {
+	for _, step := range block {
+		for _, content := range steps.Written(step.Expand(own, iteration)) {
 			object := unstructured.Unstructured{Object: content}
 			if object.GetKind() == "Namespace" {
 				namespaces = append(namespaces, object.GetName())
 			}
-			namespaces = append(namespaces, object.GetNamespace())
+			namespaces = append(namespaces, cmp.Or(object.GetNamespace(), own))
 		}
-	})
-	return slices.DeleteFunc(namespaces, func(name string) bool { return name == "" })
+		if step.Quiet != nil {
+			namespaces = append(namespaces, namespacesOf(step.Quiet.Steps, own, iteration)...)
+		}
+		for round := 1; step.Repeat != nil && round <= step.Repeat.Times; round++ {
+			namespaces = append(namespaces, namespacesOf(step.Repeat.Steps, own, round)...)
+		}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
 }

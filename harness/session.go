@@ -56,7 +56,7 @@ type Session struct {
 	closing  func() error
 }
 
-// Start returns a session on a federation that is ready and at rest. It must be closed; ctx
+// Start returns a session on a federation that is ready. It must be closed; ctx
 // bounds only the start. On first use the programs are built, which takes many minutes.
 func Start(ctx context.Context, options Options) (*Session, error) {
 	scenario := &scenarios.Scenario{Metadata: scenarios.Metadata{Name: "session"}}

@@ -152,7 +152,9 @@ func (l *loader) knownIssue(issue *KnownIssue, stepNames []string) {
 		rest, same := strings.CutPrefix(issue.Step, before)
 		return ok && same && strings.ReplaceAll(name, iterationPlaceholder, number.FindString(rest)) == issue.Step
 	}
-	if issue.Step != "" && !slices.ContainsFunc(stepNames, isIteration) {
+	if strings.Contains(issue.Step, iterationPlaceholder) {
+		l.fail(l.at(&issue.Step), "%s has no value here; name the repeat, or one round of the step", iterationPlaceholder)
+	} else if issue.Step != "" && !slices.ContainsFunc(stepNames, isIteration) {
 		l.oneOf(l.at(&issue.Step), "step", issue.Step, stepNames...)
 	}
 }

@@ -152,6 +152,8 @@ func (c stepChecker) component(at yamlfile.Position, name string) {
 		}
 	case slices.Contains(memberComponents, name):
 		c.fail(at, "%s belongs to a member; write MEMBER/%s", name, name)
+	case name == "karmada-scheduler-estimator":
+		c.fail(at, "the estimators cannot be stopped or started")
 	default:
 		c.oneOf(at, "component", name, slices.Concat(karmadaComponents, c.spec.Federation.Components)...)
 	}

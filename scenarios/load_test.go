@@ -84,6 +84,8 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 	steps := map[string]string{
 		"aply: {}":                              `unknown key "aply" in an item of steps; did you mean "apply"?`,
 		"name: idle":                            "a step needs a verb",
+		"quiet: {steps: [{quiet: {}}]}":         "a quiet cannot stand inside another",
+		"stop: karmada-scheduler-estimator":     "the estimators cannot be stopped",
 		"{sleep: 1s, stir: {}}":                 "a step has one verb, and this one has stir and sleep",
 		"sleep: 5":                              "sleep must be a duration with a unit",
 		"join: membr1":                          `unknown member "membr1"; did you mean "member1"?`,

@@ -18,6 +18,9 @@ func main() {
 	// client-go would complain of each API server that a step stops on purpose.
 	klog.SetLogger(logr.Discard())
 
+	// Ctrl-C also ends a tee that reads our output, and the reports must still be written.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	ctx, interrupt := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

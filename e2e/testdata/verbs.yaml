@@ -19,11 +19,11 @@ spec:
             kind: Job
             metadata: {name: once}
             spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}}
-    - repeat:
+    - settle: false
+      repeat:
         times: 2
         steps:
-          - settle: false
-            create:
+          - create:
               resource:
                 apiVersion: v1
                 kind: ConfigMap

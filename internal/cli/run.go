@@ -98,7 +98,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	err = finish(stdout, f.Out, result)
 	if unrun := len(selected)*f.Repeat - len(result.Scenarios); unrun > 0 {
 		say(stdout, "%s: %d not run", context.Cause(ctx), unrun)
-		if !kept && !errors.Is(err, exitStatus(exitBadInput)) {
+		if (!kept || err == nil) && !errors.Is(err, exitStatus(exitBadInput)) {
 			return exitWith(exitHarness)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -148,7 +149,7 @@ func (r *Recorder) AwaitWatches(ctx context.Context, name string) error {
 	})
 }
 
-// Count returns how many objects in scope exist now.
+// Count returns how many objects in scope exist now, leaving out the DNS Service of real clusters.
 func (r *Recorder) Count(scope recording.Scope) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -156,7 +157,7 @@ func (r *Recorder) Count(scope recording.Scope) int {
 	for _, c := range r.clusters {
 		for _, f := range c.feeds {
 			for key := range f.objects {
-				if scope.Contains(f.ref(key)) {
+				if dns := key.namespace == "kube-system" && strings.HasPrefix(key.name, "kube-dns"); !dns && scope.Contains(f.ref(key)) {
 					count++
 				}
 			}
@@ -186,7 +187,7 @@ func (r *Recorder) Close(end recording.End) {
 	for _, c := range r.clusters {
 		// A local API server that is down can change nothing; another's may only be out of reach.
 		for _, f := range c.feeds {
-			if f.broken != nil && !c.audited() {
+			if f.broken != nil && !r.options.OneEtcd {
 				r.gap(f, "the watch was down at the end: %v", f.broken)
 				break
 			}

@@ -16,7 +16,7 @@ import (
 )
 
 // Name is the control plane's name among the clusters.
-const Name = "karmada"
+const Name = kube.ControlPlane
 
 // SystemNamespace is Karmada's own. Its VersionAnnotation tells a later run which release this is.
 const (
@@ -62,7 +62,7 @@ func StartPlane(ctx context.Context, site *kube.Site, set *binaries.Set, setting
 
 // AuditLogs returns the logs of both API servers: only the aggregated one sees a Cluster's body.
 func (p *Plane) AuditLogs() []string {
-	return append(p.APIServer.AuditLogs(), p.site.Group.Path("logs", Name, "audit-clusters.log"))
+	return append(p.APIServer.AuditLogs(), p.site.Group.LogPath(Name, "audit-clusters.log"))
 }
 
 func (p *Plane) startAPIServer(ctx context.Context) (err error) {
@@ -72,7 +72,7 @@ func (p *Plane) startAPIServer(ctx context.Context) (err error) {
 	if p.client, err = kube.NewClient(p); err != nil {
 		return err
 	}
-	proxyCA, err := pki.NewAuthority(p.site.Group.Path("pki"), "front-proxy-ca")
+	proxyCA, err := pki.NewAuthority(p.site.Group.Path("shared.pki"), "front-proxy-ca")
 	if err != nil {
 		return err
 	}

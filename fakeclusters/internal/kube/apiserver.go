@@ -58,7 +58,7 @@ func (a *APIServer) Config(user pki.User) (*rest.Config, error) {
 
 // AuditLogs returns the server's audit log.
 func (a *APIServer) AuditLogs() []string {
-	return []string{a.site.Group.Path("logs", a.Name, "audit.log")}
+	return []string{a.site.Group.LogPath(a.Name, "audit.log")}
 }
 
 func (a *APIServer) serviceAccountKey() string {

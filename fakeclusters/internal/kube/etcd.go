@@ -41,7 +41,7 @@ func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
 	}
 	spec := s.Spec(cluster, binaries.Etcd, args)
 	spec.Launch = func(executable string, out io.Writer) error {
-		etcd := &envtest.Etcd{Path: executable, URL: health, DataDir: s.Group.Path("etcd"), Out: out, StartTimeout: envtestTimeout}
+		etcd := &envtest.Etcd{Path: executable, URL: health, DataDir: s.Group.Path("etcd.data"), Out: out, StartTimeout: envtestTimeout}
 		setFlags(etcd.Configure(), spec.Args)
 		return etcd.Start()
 	}

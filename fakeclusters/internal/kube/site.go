@@ -5,6 +5,7 @@ package kube
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"k8s.io/client-go/rest"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
 	"github.com/fedrig/fedrig/fakeclusters/internal/proc"
 )
+
+// ControlPlane is the name of Karmada's own cluster.
+const ControlPlane = "karmada"
 
 // Cluster is any cluster of a federation, whoever runs it.
 type Cluster interface {
@@ -39,22 +43,27 @@ type Site struct {
 func NewSite(group *proc.Group, programs map[string]binaries.Program, userArgs map[string][]string) (*Site, error) {
 	s := &Site{Group: group, Programs: programs, UserArgs: userArgs}
 	var err error
-	if s.CA, err = pki.NewAuthority(group.Path("pki"), "fedrig-ca"); err != nil {
+	if s.CA, err = pki.NewAuthority(group.Path("shared.pki"), "fedrig-ca"); err != nil {
 		return nil, err
 	}
 	s.HTTP = group.NewClient(s.CA.PEM)
 	// etcd trusts an authority of its own, or any user's certificate would get past RBAC.
-	if s.etcdCA, err = pki.NewAuthority(group.Path("pki"), "etcd-ca"); err != nil {
+	if s.etcdCA, err = pki.NewAuthority(group.Path("shared.pki"), "etcd-ca"); err != nil {
 		return nil, err
 	}
-	s.etcdClient, err = s.etcdCA.IssueFiles(group.Path("pki", "etcd"), pki.User{Name: "etcd"})
+	s.etcdClient, err = s.etcdCA.IssueFiles(group.Path("shared.pki", "etcd"), pki.User{Name: "etcd"})
 	return s, err
 }
 
 // Spec returns the spec of a program, with the user's flags after args so that they win.
 func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
 	own := slices.Concat(s.UserArgs[program], s.UserArgs[cluster+"/"+program])
-	return proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(args, own), UserArgs: len(own) > 0}
+	if program == binaries.KubeControllerManager && cluster == ControlPlane {
+		own = nil // They are meant for members; here, workload controllers would act on the templates.
+	}
+	// Lists of controllers add up, and the first mention of one decides.
+	first := slices.DeleteFunc(slices.Clone(own), func(flag string) bool { return !strings.HasPrefix(flag, "--controllers=") })
+	return proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
 }
 
 // Kubeconfig writes the kubeconfig with which a cluster's program reaches target, as a user of its own.

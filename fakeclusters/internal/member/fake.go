@@ -56,10 +56,10 @@ func StartAPIServer(ctx context.Context, site *kube.Site, name string, index int
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(site.Group.Path("logs", name), 0o700); err != nil {
+	if err := os.MkdirAll(site.Group.LogPath(name), 0o700); err != nil {
 		return nil, err
 	}
-	log, err := os.Create(site.Group.Path("logs", name, "kwok.log"))
+	log, err := os.Create(site.Group.LogPath(name, "kwok.log"))
 	if err != nil {
 		return nil, err
 	}

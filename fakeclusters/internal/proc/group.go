@@ -18,7 +18,7 @@ import (
 const (
 	folderPrefix = "fedrig-run-"
 	ownerFile    = "owner.lock"
-	lifelineFile = "lifeline"
+	lifelineFile = "lifeline.fifo"
 )
 
 // Group owns a folder, ports and processes, and gives them all up on Close.
@@ -75,13 +75,16 @@ func removeLeftovers() {
 	}
 }
 
-// Path returns a path in the group's folder.
+// Path returns a path in the group's folder. Each cluster has a folder of its name there, so any
+// other entry has a dot in its own, which no member's may have.
 func (g *Group) Path(elements ...string) string {
 	return filepath.Join(append([]string{g.Dir}, elements...)...)
 }
 
-// LogDir holds a folder of logs for each cluster.
-func (g *Group) LogDir() string { return g.Path("logs") }
+// LogPath returns a path in the folder of logs, which has a folder for each cluster.
+func (g *Group) LogPath(elements ...string) string {
+	return g.Path(append([]string{"component.logs"}, elements...)...)
+}
 
 // Exits delivers each process that ends by itself after it was ready.
 func (g *Group) Exits() <-chan *Exit { return g.exits }

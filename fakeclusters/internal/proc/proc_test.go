@@ -33,7 +33,7 @@ func newGroup(t *testing.T) *Group {
 func shell(group *Group, script string) Spec {
 	spec := Spec{Cluster: "member1", Program: binaries.Program{Name: "demo", Path: "/bin/sh"}, Args: []string{"-c", script}}
 	spec.Ready = func(context.Context) error {
-		if log, _ := os.ReadFile(group.Path("logs", "member1", "demo.log")); !strings.Contains(string(log), "up") {
+		if log, _ := os.ReadFile(group.LogPath("member1", "demo.log")); !strings.Contains(string(log), "up") {
 			return errors.New("not up")
 		}
 		return nil

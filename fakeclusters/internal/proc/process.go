@@ -68,7 +68,7 @@ func (g *Group) Start(ctx context.Context, spec Spec) error {
 func (p *Process) Name() string { return p.Cluster + "/" + p.Program.Name }
 
 // LogFile holds the output of all the process's runs.
-func (p *Process) LogFile() string { return p.group.Path("logs", p.Cluster, p.Program.Name+".log") }
+func (p *Process) LogFile() string { return p.group.LogPath(p.Cluster, p.Program.Name+".log") }
 
 // Running reports whether the process has been started and has not ended.
 func (p *Process) Running() bool {

@@ -41,7 +41,7 @@ func (e *Executor) patch(ctx context.Context, step running) error {
 			if err := e.patchOne(ctx, t, patchType, body, patch.Subresource); err != nil {
 				return err
 			}
-			if patch.Subresource == "" {
+			if patch.Subresource != "status" {
 				e.rememberPatch(t, patchType, body)
 			}
 		}

@@ -24,16 +24,13 @@ func (e *Executor) stir(ctx context.Context, step running) error {
 	if len(with) == 0 {
 		with = []string{"clusters", "nodes"}
 	}
-	rounds := map[string]func(ctx context.Context, round int) error{
-		"clusters": func(ctx context.Context, round int) error { return e.annotateClusters(ctx, new(fmt.Sprint(round))) },
-		"nodes":    e.stirNodes,
-		"reapply":  func(ctx context.Context, _ int) error { return e.rewrite(ctx, false) },
-		"replace":  func(ctx context.Context, _ int) error { return e.rewrite(ctx, true) },
-	}
 	for round := range cmp.Or(step.Stir.Times, 50) {
+		if err := e.within(ctx, func(ctx context.Context) error { return e.nudge(ctx, with, round) }); err != nil {
+			return err
+		}
 		for _, way := range with {
-			if stir := rounds[way]; stir != nil {
-				if err := e.within(ctx, func(ctx context.Context) error { return stir(ctx, round+1) }); err != nil {
+			if way == "reapply" || way == "replace" {
+				if err := e.within(ctx, func(ctx context.Context) error { return e.rewrite(ctx, way == "replace") }); err != nil {
 					return err
 				}
 			}
@@ -68,11 +65,42 @@ func (e *Executor) annotateClusters(ctx context.Context, value *string) error {
 			return err
 		}
 	}
-	return e.rest.Drain(ctx)
+	return nil
 }
 
-// stirNodes marks and unmarks one node of each member, a different one each round.
-func (e *Executor) stirNodes(ctx context.Context, round int) error {
+// nudge is one round of clusters and nodes. The controllers get to handle each change before the
+// same object changes again.
+func (e *Executor) nudge(ctx context.Context, with []string, round int) (err error) {
+	clusters, nodes := slices.Contains(with, "clusters"), slices.Contains(with, "nodes")
+	if !clusters && !nodes {
+		return nil
+	}
+	var chosen []target
+	var sameNextRound bool
+	if nodes {
+		if chosen, sameNextRound, err = e.nodesInTurn(ctx, round); err != nil {
+			return err
+		}
+	}
+	markAll := func(marks scenarios.Marks) (err error) {
+		for _, node := range chosen {
+			err = cmp.Or(err, e.mark(ctx, node, marks))
+		}
+		return err
+	}
+	err = markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}})
+	if err == nil && clusters {
+		err = e.annotateClusters(ctx, new(fmt.Sprint(round+1)))
+	}
+	err = cmp.Or(err, e.rest.Drain(ctx), markAll(scenarios.Marks{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}}))
+	if err == nil && sameNextRound {
+		return e.rest.Drain(ctx)
+	}
+	return err
+}
+
+// nodesInTurn picks one node of each running member, and reports whether some member has no other.
+func (e *Executor) nodesInTurn(ctx context.Context, round int) (chosen []target, onlyOne bool, err error) {
 	for _, name := range e.Federation.Joined() {
 		if e.stopped[name+"/kube-apiserver"] {
 			continue
@@ -80,21 +108,13 @@ func (e *Executor) stirNodes(ctx context.Context, round int) error {
 		all := target{client: e.clients[name], resource: nodes}
 		found, err := all.api().List(ctx, metav1.ListOptions{})
 		if err != nil {
-			return err
+			return nil, false, err
 		}
-		if len(found.Items) == 0 {
-			continue
-		}
-		for _, marks := range []scenarios.Marks{
-			{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}},
-			{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}},
-		} {
-			if err := e.mark(ctx, all.named(found.Items[round%len(found.Items)].GetName()), marks); err != nil {
-				return err
-			}
+		if count := len(found.Items); count > 0 {
+			chosen, onlyOne = append(chosen, all.named(found.Items[round%count].GetName())), onlyOne || count == 1
 		}
 	}
-	return nil
+	return chosen, onlyOne, nil
 }
 
 // rewrite writes the scenario's templates and policies again, and waits for what follows from that.

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/fedrig/fedrig/fakeclusters"
@@ -51,9 +52,15 @@ func init() {
 }
 
 func (e *Executor) repeat(ctx context.Context, step running) error {
+	block := slices.Clone(step.Repeat.Steps)
+	for i := range block {
+		if block[i].Settle == scenarios.SettleAfter && step.Settle == scenarios.SettleNever {
+			block[i].Settle = scenarios.SettleNever
+		}
+	}
 	for round := range step.Repeat.Times {
 		step.at.iteration = round + 1
-		if err := e.runBlock(ctx, step.Repeat.Steps, step.at); err != nil {
+		if err := e.runBlock(ctx, block, step.at); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -149,21 +150,24 @@ func objectsOf(objects scenarios.Objects) []scenarios.Object {
 func expect(refusal string, err error) error {
 	refused := errors.As(err, new(*apierrors.StatusError)) || meta.IsNoMatchError(err) || fault.IsBadInput(err)
 	switch {
+	case refused && isTypo(err.Error()) && !isTypo(refusal):
+		// It may well quote the expected text, as "replicass" does "replicas".
+		return fault.BadInput("%w", err)
 	case refusal != "" && err == nil:
 		return fmt.Errorf("the write was accepted, but a refusal containing %q was expected", refusal)
 	case refusal != "" && refused && strings.Contains(err.Error(), refusal):
 		return nil
-	case meta.IsNoMatchError(err) || refused && isTypo(err):
-		return fault.BadInput("%w", err)
 	case refusal != "":
 		return fmt.Errorf("a refusal containing %q was expected, but got: %w", refusal, err)
 	}
 	return err
 }
 
-// isTypo recognises the API server's two ways of saying that a field does not exist.
-func isTypo(err error) bool {
-	return strings.Contains(err.Error(), "strict decoding error") || strings.Contains(err.Error(), "field not declared in schema")
+// isTypo recognises the ways of saying that a kind or a field does not exist.
+func isTypo(message string) bool {
+	return slices.ContainsFunc([]string{"unknown field", "strict decoding", "not declared", "no matches for"}, func(complaint string) bool {
+		return strings.Contains(message, complaint)
+	})
 }
 
 // awaitServed waits until a CRD's kind can be used by the next step.

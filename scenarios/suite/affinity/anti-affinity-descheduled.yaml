@@ -8,9 +8,9 @@ spec:
   federation:
     components: [karmada-scheduler-estimator, karmada-descheduler]
     members:
-      # Nearly as much room as member2, which the scheduler sees, but on one node, which it does not.
+      # The scheduler sees room for two replicas of five here, but not that it is all on one node.
       - {name: member1, nodes: [{name: node-0, capacity: {pods: 300}}]}
-      - {name: member2, nodes: 3}
+      - {name: member2, nodes: 4}
   steps:
     - apply:
         resource:
@@ -31,7 +31,7 @@ spec:
           kind: Deployment
           metadata: {name: web}
           spec:
-            replicas: 4
+            replicas: 5
             selector: {matchLabels: {app: web}}
             template:
               metadata: {labels: {app: web}}
@@ -51,9 +51,9 @@ spec:
           apiVersion: work.karmada.io/v1alpha2
           kind: ResourceBinding
           metadata: {name: web-deployment}
-          spec: {clusters: [{name: member1, replicas: 1}, {name: member2, replicas: 3}]}
+          spec: {clusters: [{name: member1, replicas: 1}, {name: member2, replicas: 4}]}
         exact: [/spec/clusters]
-    - name: all four are ready
+    - name: all five are ready
       assert:
         cluster: karmada
-        resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, status: {replicas: 4, readyReplicas: 4}}
+        resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, status: {replicas: 5, readyReplicas: 5}}

@@ -42,3 +42,6 @@ spec:
     # Karmada deletes the slice that it had only collected, and the member makes another.
     - karmada: ">=1.10"
       rules: [recreate, outage, assert]
+    - karmada: "<1.9.1"
+      rules: [flap]
+      link: https://github.com/karmada-io/karmada/pull/4818

@@ -4,7 +4,7 @@ metadata:
   name: mcs-older-fields
   labels: {area: mcs}
 spec:
-  description: serviceProvisionClusters and serviceConsumptionClusters still share a Service.
+  description: A MultiClusterService with serviceProvisionClusters and serviceConsumptionClusters is accepted, and shares its Service.
   federation:
     members: [{name: member1}, {name: member2}]
     featureGates: {MultiClusterService: true}
@@ -18,6 +18,7 @@ spec:
           spec:
             selector: {app: web}
             ports: [{name: http, port: 80}]
+    # Neither v1.9.0 nor v1.18.2 reads these fields, so every member takes part whatever they say.
     - apply:
         resource:
           apiVersion: networking.karmada.io/v1alpha1

@@ -69,3 +69,7 @@ spec:
           kind: Service
           metadata: {name: web, labels: {tier: front}}
           spec: {ports: [{targetPort: 8080}]}
+  knownIssues:
+    - karmada: "<1.9.1"
+      rules: [flap]
+      link: https://github.com/karmada-io/karmada/pull/4818

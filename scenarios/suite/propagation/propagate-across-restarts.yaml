@@ -12,12 +12,6 @@ spec:
       assert:
         cluster: members
         resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, status: {replicas: 2, readyReplicas: 2}}
-    - name: restarts move nothing
-      quiet:
-        kinds: [Deployment, ReplicaSet, Pod]
-        steps:
-          - stir: {with: [restart]}
-          - restart: karmada-webhook
     - stop: karmada-controller-manager
     - patch:
         resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 3}}
@@ -30,3 +24,14 @@ spec:
       assert:
         cluster: members
         resource: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, status: {replicas: 3, readyReplicas: 3}}
+    - name: restarts move nothing
+      quiet:
+        kinds: [Deployment, ReplicaSet, Pod]
+        steps:
+          - stir: {with: [restart]}
+          - restart: karmada-webhook
+  knownIssues:
+    # Each time that a Work is built again it gets a new permanent-id, and so does its object.
+    - karmada: "<1.10"
+      step: restarts move nothing
+      rules: [change]
