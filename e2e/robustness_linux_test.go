@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -40,7 +41,21 @@ spec:
     - {name: the long wait, sleep: 10m}
 `
 
-// waiting is a run that has done one step and sleeps in the next.
+// restartingScenario stops the webhook, and starts it again, each when a file appears in a folder.
+const restartingScenario = `
+apiVersion: fedrig/v1
+kind: Scenario
+metadata: {name: restarting}
+spec:
+  federation: {members: [{name: member1}]}
+  steps:
+    - {name: the long wait, script: 'until [ -e "%[1]s/stop" ]; do sleep 0.1; done'}
+    - stop: karmada-webhook
+    - script: 'until [ -e "%[1]s/start" ]; do sleep 0.1; done'
+    - start: karmada-webhook
+`
+
+// waiting is a run that is in its step "the long wait".
 type waiting struct {
 	*gexec.Session
 	// temp is its own TMPDIR, so every process that names it is that run's.
@@ -49,8 +64,13 @@ type waiting struct {
 
 func startWaiting(ctx context.Context) waiting {
 	GinkgoHelper()
+	return startUntilItWaits(ctx, waitingScenario)
+}
+
+func startUntilItWaits(ctx context.Context, scenario string) waiting {
+	GinkgoHelper()
 	w := waiting{temp: GinkgoT().TempDir(), out: GinkgoT().TempDir()}
-	cmd := exec.Command(program, "run", writeFile("waiting.yaml", waitingScenario), "--out", w.out)
+	cmd := exec.Command(program, "run", "--trust", writeFile("waiting.yaml", scenario), "--out", w.out)
 	cmd.Env = append(os.Environ(), "TMPDIR="+w.temp)
 	w.Session = launch(cmd)
 	Eventually(ctx, w.Err).WithTimeout(30 * time.Minute).Should(gbytes.Say("the long wait"))
@@ -68,6 +88,15 @@ func (w waiting) children() map[int]string {
 		}
 	}
 	return found
+}
+
+// flag returns the value of the flag with which pattern ends, in some process of the run.
+func (w waiting) flag(pattern string) string {
+	GinkgoHelper()
+	lines := strings.Join(slices.Collect(maps.Values(w.children())), "\n")
+	found := regexp.MustCompile(pattern + `=([^\x00]+)`).FindStringSubmatch(lines)
+	Expect(found).To(HaveLen(2), lines)
+	return found[1]
 }
 
 // kill ends the run's process of a program, in the given cluster.
@@ -171,6 +200,22 @@ var _ = Describe("a run", Label("robustness"), func() {
 		Entry("when a member's API server dies", Label("slow"), "member1", "kube-apiserver"),
 	)
 
+	It("exits 3 when somebody has taken a component's port", Label("slow"), func(ctx context.Context) {
+		signals := GinkgoT().TempDir()
+		w := startUntilItWaits(ctx, fmt.Sprintf(restartingScenario, signals))
+		port := w.flag(`/karmada-webhook\x00.*--secure-port`)
+		Expect(os.WriteFile(filepath.Join(signals, "stop"), nil, 0o600)).To(Succeed())
+		Eventually(ctx, func() error {
+			squatter, err := net.Listen("tcp", "127.0.0.1:"+port)
+			if err == nil {
+				DeferCleanup(squatter.Close)
+			}
+			return err
+		}).WithTimeout(time.Minute).Should(Succeed())
+		Expect(os.WriteFile(filepath.Join(signals, "start"), nil, 0o600)).To(Succeed())
+		w.expectEnd(ctx, 3, judge.Errored, port+": bind: address already in use")
+	})
+
 	It("exits 3 when the recording cannot be written", Label("slow"), func(ctx context.Context) {
 		// A limit on file size stands in for a full disk; the components have none.
 		w := startWaiting(ctx)
@@ -189,11 +234,19 @@ func expectStrangersRefused(w waiting, kubeconfig string) {
 	config, err := clientcmd.LoadFromFile(kubeconfig)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(config.Clusters).To(HaveLen(2))
-	for _, cluster := range config.Clusters {
-		Expect(stranger.Get(cluster.Server + "/api/v1/secrets")).To(HaveHTTPStatus(http.StatusForbidden))
-		Expect(stranger.Post(cluster.Server+"/api/v1/namespaces", "application/json", strings.NewReader("{}"))).To(HaveHTTPStatus(http.StatusForbidden))
+	ask := func(method, url, body string) (int, error) {
+		request, err := http.NewRequest(method, url, strings.NewReader(body))
+		Expect(err).NotTo(HaveOccurred())
+		request.Header.Set("Content-Type", "application/json")
+		response, err := stranger.Do(request)
+		if err != nil {
+			return 0, err
+		}
+		return response.StatusCode, response.Body.Close()
 	}
-	lines := slices.Collect(maps.Values(w.children()))
-	etcd := regexp.MustCompile(`--etcd-servers=([^\x00]+)`).FindStringSubmatch(strings.Join(lines, "\x00"))
-	Expect(stranger.Post(etcd[1]+"/v3/kv/range", "application/json", strings.NewReader(`{"key":"Lw=="}`))).Error().To(HaveOccurred())
+	for _, cluster := range config.Clusters {
+		Expect(ask(http.MethodGet, cluster.Server+"/api/v1/secrets", "")).To(Equal(http.StatusForbidden))
+		Expect(ask(http.MethodPost, cluster.Server+"/api/v1/namespaces", "{}")).To(Equal(http.StatusForbidden))
+	}
+	Expect(ask(http.MethodPost, w.flag("--etcd-servers")+"/v3/kv/range", `{"key":"Lw=="}`)).Error().To(HaveOccurred())
 }
