@@ -137,7 +137,7 @@ func testThemes(t *testing.T, browser context.Context) {
 	p.do(prefer("dark"))
 	dark := look()
 	p.Expect(dark[0]).NotTo(Equal(light[0]))
-	p.Expect(dark[1] != light[1]).To(BeTrue(), "the timeline is painted anew")
+	p.Expect(dark[1]).NotTo(Equal(light[1]), "the timeline is painted anew")
 	p.click("#theme")
 	p.Expect(look()[0]).To(Equal(light[0]))
 	p.Expect(p.targets()).To(ContainElement(HaveField("Painted", true)))

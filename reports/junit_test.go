@@ -57,7 +57,8 @@ func TestJUnitAgreesWithTheExitStatus(t *testing.T) {
 			result := Result{Strict: strict, Scenarios: []Entry{e}}
 			got := readJUnit(g, written(t, result))
 			g.Expect(got.Suites[0].Cases[0].Children[0].XMLName.Local).To(Equal(elements[i]), "%s, strict %v", status, strict)
-			g.Expect(got.Failures+got.Errors > 0).To(Equal(result.ExitStatus(strict) != 0), "%s, strict %v", status, strict)
+			red := got.Failures+got.Errors > 0
+			g.Expect(red).To(Equal(result.ExitStatus(strict) != 0), "%s, strict %v", status, strict)
 		}
 	}
 }

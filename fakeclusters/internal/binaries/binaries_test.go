@@ -77,7 +77,8 @@ func TestDamageToTheCacheIsNoticed(t *testing.T) {
 			path := filepath.Join(cached.dir, "etcd")
 			g.Expect(store(path, []byte("program"))).To(Succeed())
 			g.Expect(test.alter(path)).To(Succeed())
-			g.Expect(len(cached.missing([]string{"etcd"})) == 0).To(Equal(test.sound))
+			trusted := len(cached.missing([]string{"etcd"})) == 0
+			g.Expect(trusted).To(Equal(test.sound))
 		})
 	}
 }
