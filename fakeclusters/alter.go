@@ -123,37 +123,3 @@ func (f *Federation) component(name string) (*proc.Process, error) {
 	}
 	return process, nil
 }
-
-// Load is how much work the controllers have been given and have yet to finish.
-type Load struct {
-	Given int64
-	// Busy names the queues with work outstanding.
-	Busy []string
-	// Partial is set when some controllers are out of fedrig's sight.
-	Partial bool
-}
-
-// Load reads the work queues of the running controllers. The queue that polls members' status is
-// left out, since it never rests.
-func (f *Federation) Load(ctx context.Context) (Load, error) {
-	load := Load{Partial: f.release.Backend != Fake}
-	for _, process := range f.group.Processes() {
-		if process.Queues == nil || !process.Running() {
-			continue
-		}
-		queues, err := process.Queues.Queues(ctx)
-		if err != nil {
-			return load, fmt.Errorf("reading the queues of %s: %w", process.Name(), err)
-		}
-		for name, queue := range queues {
-			if name == "cluster-status-controller" || name == "cluster" {
-				continue
-			}
-			load.Given += queue.Added
-			if queue.Added != queue.Done {
-				load.Busy = append(load.Busy, process.Name()+": "+name)
-			}
-		}
-	}
-	return load, nil
-}

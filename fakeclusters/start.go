@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -77,6 +78,7 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 	if err != nil {
 		return err
 	}
+	site.MemberEnv = member.Env(len(spec.Members))
 	if err := site.StartEtcd(ctx, ControlPlane); err != nil {
 		return err
 	}
@@ -114,7 +116,7 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 	}
 	f.flags = flagsOf(set, plane, spec)
 	if f.release.Backend == Kind {
-		delete(f.flags, "members/"+binaries.KubeControllerManager)
+		maps.DeleteFunc(f.flags, func(component string, _ []string) bool { return strings.HasPrefix(component, "members/") })
 	}
 	if err := f.joinAll(ctx, plane); err != nil {
 		return err
@@ -171,6 +173,9 @@ func flagsOf(set *binaries.Set, plane *karmada.Plane, spec scenarios.Federation)
 	flags := plane.Tuning()
 	flags["members/"+binaries.KubeControllerManager] = member.Tuning(set.Programs[binaries.KubeControllerManager])
 	flags[binaries.KubeAPIServer] = []string{"--enable-priority-and-fairness=false"}
+	if env := member.Env(len(spec.Members)); env != nil {
+		flags["members/environment"] = env
+	}
 	for component, args := range spec.Args {
 		flags[component] = slices.Concat(flags[component], args)
 	}

@@ -33,6 +33,8 @@ type Site struct {
 	HTTP     *http.Client
 	// UserArgs are the scenario's flags, by program or by cluster/program.
 	UserArgs map[string][]string
+	// MemberEnv is added to the environment of the members' programs.
+	MemberEnv []string
 
 	etcdURL    string
 	etcdCA     *pki.Authority
@@ -63,7 +65,11 @@ func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
 	}
 	// Lists of controllers add up, and the first mention of one decides.
 	first := slices.DeleteFunc(slices.Clone(own), func(flag string) bool { return !strings.HasPrefix(flag, "--controllers=") })
-	return proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
+	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
+	if cluster != ControlPlane {
+		spec.Env = s.MemberEnv
+	}
+	return spec
 }
 
 // Kubeconfig writes the kubeconfig with which a cluster's program reaches target, as a user of its own.

@@ -46,6 +46,16 @@ func Tuning(program binaries.Program) []string {
 	}
 }
 
+// Env returns the environment of members' programs. A few members are bound by CPU and many by
+// memory, of which collecting garbage twice as often saves a fifth.
+func Env(members int) []string {
+	const few = 4
+	if members <= few {
+		return nil
+	}
+	return []string{"GOGC=50"}
+}
+
 // StartAPIServer starts a fake member as far as it must be up for objects to be written to it.
 func StartAPIServer(ctx context.Context, site *kube.Site, name string, index int) (*kube.APIServer, error) {
 	server, err := site.NewAPIServer(name)
