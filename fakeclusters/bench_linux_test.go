@@ -132,6 +132,7 @@ func BenchmarkFleet(b *testing.B) {
 			b.ReportMetric(time.Since(session.Started()).Seconds(), "ready-s")
 			own, children := usage()
 			b.ReportMetric(own.mebibytes+children.mebibytes, "MiB")
+			b.ReportMetric(own.anonymous+children.anonymous, "anonymous-MiB")
 		})
 	}
 }
@@ -193,10 +194,11 @@ func BenchmarkServices(b *testing.B) {
 	b.ReportMetric(float64(changes), "changes")
 }
 
-// use is CPU time in clock ticks, and memory with shared pages divided among their sharers.
-type use struct{ cpu, mebibytes float64 }
+// use is CPU time in clock ticks, and memory with shared pages divided among their sharers. The
+// anonymous part leaves out the programs' files, which federations share and the kernel can drop.
+type use struct{ cpu, mebibytes, anonymous float64 }
 
-var proportionalSize = regexp.MustCompile(`(?m)^Pss:\s*(\d+)`)
+var proportionalSize = regexp.MustCompile(`(?ms)^Pss:\s*(\d+).*^Anonymous:\s*(\d+)`)
 
 // usage measures this process, and those that work in its temporary folder.
 func usage() (own, children use) {
@@ -216,6 +218,7 @@ func usage() (own, children use) {
 		if fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:]); size != nil && len(fields) > 12 {
 			into.cpu += number(fields[11]) + number(fields[12])
 			into.mebibytes += number(size[1]) / 1024
+			into.anonymous += number(size[2]) / 1024
 		}
 	}
 	return own, children
