@@ -248,5 +248,7 @@ func expectStrangersRefused(w waiting, kubeconfig string) {
 		Expect(ask(http.MethodGet, cluster.Server+"/api/v1/secrets", "")).To(Equal(http.StatusForbidden))
 		Expect(ask(http.MethodPost, cluster.Server+"/api/v1/namespaces", "{}")).To(Equal(http.StatusForbidden))
 	}
-	Expect(ask(http.MethodPost, w.flag("--etcd-servers")+"/v3/kv/range", `{"key":"Lw=="}`)).Error().To(HaveOccurred())
+	for _, flag := range []string{"--listen-client-urls", "--listen-client-http-urls"} {
+		Expect(ask(http.MethodPost, w.flag(flag)+"/v3/kv/range", `{"key":"Lw=="}`)).Error().To(HaveOccurred())
+	}
 }

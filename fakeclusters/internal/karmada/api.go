@@ -83,21 +83,29 @@ func (p *Plane) startAggregatedAPIServer(ctx context.Context) error {
 	})
 }
 
-// startWebhookAndInstall starts the webhook and installs the CRDs and configurations that call it.
-func (p *Plane) startWebhookAndInstall(ctx context.Context) error {
-	const program = binaries.Webhook
-	ports, err := p.site.Group.Ports(3)
+// installCRDs installs the release's CRDs and the scenario's, as soon as the API server can take them.
+func (p *Plane) installCRDs(ctx context.Context, webhook proc.Port) error {
+	crds, err := p.crds(webhook)
 	if err != nil {
 		return err
 	}
-	crds, err := p.crds(ports[0])
+	err = await.Until(ctx, func(ctx context.Context) error {
+		return p.client.Discovery().RESTClient().Get().AbsPath("/readyz/poststarthook/crd-informer-synced").Do(ctx).Error()
+	})
 	if err != nil {
 		return err
 	}
 	if err := p.client.InstallCRDs(ctx, crds, false); err != nil {
 		return err
 	}
-	if err := p.client.InstallCRDs(ctx, p.CRDs, true); err != nil {
+	return p.client.InstallCRDs(ctx, p.CRDs, true)
+}
+
+// startWebhook starts the webhook and installs the configurations that call it.
+func (p *Plane) startWebhook(ctx context.Context, port proc.Port) error {
+	const program = binaries.Webhook
+	ports, err := p.site.Group.Ports(2)
+	if err != nil {
 		return err
 	}
 	kubeconfig, err := p.site.Kubeconfig(Name, program, p)
@@ -110,14 +118,14 @@ func (p *Plane) startWebhookAndInstall(ctx context.Context) error {
 	}
 	spec := p.spec(Name, program, []string{
 		"--kubeconfig=" + kubeconfig, "--cert-dir=" + filepath.Dir(files.Cert),
-		"--bind-address=" + proc.Loopback, "--secure-port=" + ports[0].String(),
-		"--health-probe-bind-address=" + ports[1].Address(), "--metrics-bind-address=" + ports[2].Address(),
+		"--bind-address=" + proc.Loopback, "--secure-port=" + port.String(),
+		"--health-probe-bind-address=" + ports[0].Address(), "--metrics-bind-address=" + ports[1].Address(),
 	})
-	spec.Ready = proc.Probe(p.site.HTTP, "https://"+ports[0].Address()+"/readyz/")
+	spec.Ready = proc.Probe(p.site.HTTP, "https://"+port.Address()+"/readyz/")
 	if err := p.site.Group.Start(ctx, spec); err != nil {
 		return err
 	}
-	configurations, err := p.manifest("artifacts/deploy/webhook-configuration.yaml", ports[0])
+	configurations, err := p.manifest("artifacts/deploy/webhook-configuration.yaml", port)
 	if err != nil {
 		return err
 	}

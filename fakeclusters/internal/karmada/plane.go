@@ -46,6 +46,22 @@ type Plane struct {
 // StartPlane starts everything that serves Karmada's API, but none of the controllers.
 func StartPlane(ctx context.Context, site *kube.Site, set *binaries.Set, settings Settings) (*Plane, error) {
 	p := &Plane{Settings: settings, site: site, manifests: set.Manifests}
+	var err error
+	if p.APIServer, err = site.NewAPIServer(Name); err != nil {
+		return nil, err
+	}
+	if p.client, err = kube.NewClient(p); err != nil {
+		return nil, err
+	}
+	webhook, err := site.Group.Ports(1)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// The server takes CRDs two seconds before it is ready, and is idle for much of that time.
+	installed := make(chan error, 1)
+	go func() { installed <- p.installCRDs(ctx, webhook[0]) }()
 	if err := p.startAPIServer(ctx); err != nil {
 		return nil, err
 	}
@@ -56,7 +72,12 @@ func StartPlane(ctx context.Context, site *kube.Site, set *binaries.Set, setting
 	}
 	tasks, tasksCtx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return p.startAggregatedAPIServer(tasksCtx) })
-	tasks.Go(func() error { return p.startWebhookAndInstall(tasksCtx) })
+	tasks.Go(func() error {
+		if err := <-installed; err != nil {
+			return err
+		}
+		return p.startWebhook(tasksCtx, webhook[0])
+	})
 	return p, tasks.Wait()
 }
 
@@ -65,13 +86,7 @@ func (p *Plane) AuditLogs() []string {
 	return append(p.APIServer.AuditLogs(), p.site.Group.LogPath(Name, "audit-clusters.log"))
 }
 
-func (p *Plane) startAPIServer(ctx context.Context) (err error) {
-	if p.APIServer, err = p.site.NewAPIServer(Name); err != nil {
-		return err
-	}
-	if p.client, err = kube.NewClient(p); err != nil {
-		return err
-	}
+func (p *Plane) startAPIServer(ctx context.Context) error {
 	proxyCA, err := pki.NewAuthority(p.site.Group.Path("shared.pki"), "front-proxy-ca")
 	if err != nil {
 		return err

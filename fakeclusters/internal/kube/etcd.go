@@ -18,7 +18,7 @@ const envtestTimeout = time.Hour
 // StartEtcd starts the one etcd that all local clusters share, each under its own prefix.
 // That makes resourceVersion a total order across them.
 func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
-	ports, err := s.Group.Ports(3)
+	ports, err := s.Group.Ports(4)
 	if err != nil {
 		return err
 	}
@@ -30,6 +30,8 @@ func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
 	args := []string{
 		"--listen-client-urls=" + s.etcdURL, "--advertise-client-urls=" + s.etcdURL,
 		"--listen-peer-urls=" + peers, "--initial-advertise-peer-urls=" + peers, "--initial-cluster=default=" + peers,
+		// On a port that it shares with plain HTTP, gRPC takes a slower way.
+		"--listen-client-http-urls=https://" + ports[3].Address(),
 		"--listen-metrics-urls=" + health.String(),
 		"--unsafe-no-fsync=true", "--log-level=warn",
 		// A lone member waits out an election timeout before it serves.
