@@ -23,8 +23,8 @@ import (
 //go:embed audit-policy.yaml
 var AuditPolicy []byte
 
-// booting limits how many API servers start at once. One that is starved of CPU while it starts
-// misses its own deadlines and exits.
+// booting limits how many members' API servers start at once. One that is starved of CPU
+// meanwhile misses its own deadlines and exits.
 var booting = make(chan struct{}, 3*runtime.GOMAXPROCS(0))
 
 // APIServer is a local cluster's kube-apiserver.
@@ -96,11 +96,13 @@ func (a *APIServer) Start(ctx context.Context, policy []byte, extra []string, st
 	spec.Ready = proc.Probe(site.HTTP, "https://"+a.Port.Address()+"/readyz")
 	spec.Started = started
 
-	select {
-	case booting <- struct{}{}:
-		defer func() { <-booting }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if a.Name != ControlPlane { // It has the most to do after its server is up, so it does not queue.
+		select {
+		case booting <- struct{}{}:
+			defer func() { <-booting }()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
 	return site.Group.Start(ctx, spec)
 }

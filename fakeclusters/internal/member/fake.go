@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -46,14 +47,14 @@ func Tuning(program binaries.Program) []string {
 	}
 }
 
-// Env returns the environment of members' programs. A few members are bound by CPU and many by
-// memory, of which collecting garbage twice as often saves a fifth.
+// Env returns the environment of members' programs. Many members are bound by memory, of which
+// collecting garbage twice as often saves a fifth, and by idle threads that wake to look for work.
 func Env(members int) []string {
 	const few = 4
 	if members <= few {
 		return nil
 	}
-	return []string{"GOGC=50"}
+	return []string{"GOGC=50", fmt.Sprint("GOMAXPROCS=", max(1, 2*runtime.GOMAXPROCS(0)/members))}
 }
 
 // StartAPIServer starts a fake member as far as it must be up for objects to be written to it.
