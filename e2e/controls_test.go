@@ -62,7 +62,6 @@ var (
 	deafScheduler = before("node", scenarios.Step{Stop: "member1/kube-scheduler"})
 	noDispatch    = withoutController("endpointsliceDispatch")
 	noQuotaSync   = withoutController("federatedResourceQuotaSync")
-	noExecution   = withoutController("execution")
 )
 
 const ownAndPeer = "each member sees its own and its peer's endpoints"
@@ -109,13 +108,15 @@ var controls = map[string]control{
 
 	"propagate-duplicated":          {breakIt: withoutController("bindingStatus"), failsAt: "the control plane counts four"},
 	"propagate-static-weights":      {breakIt: before("patch", scenarios.Step{Stop: "karmada-scheduler"}), failsAt: "six divide 4/2"},
-	"propagate-overrides":           {breakIt: noExecution, failsAt: "the canary runs the other tag"},
-	"propagate-across-restarts":     {breakIt: noExecution, failsAt: "each member runs two"},
+	"propagate-across-restarts":     {breakIt: before("start", scenarios.Step{Disconnect: "member2"}), failsAt: "each member runs three"},
 	"propagate-join-and-unjoin":     {breakIt: before("join", scenarios.Step{Stop: "karmada-scheduler"}), failsAt: "member2 runs it too"},
 	"propagate-cluster-taint":       {breakIt: withFlag("karmada-scheduler", "--plugins=*,-TaintToleration"), failsAt: "only member1 is chosen"},
 	"propagate-failover-gracefully": {breakIt: withoutController("gracefulEviction"), failsAt: "and has left the primary"},
 	"propagate-dependencies": {failsAt: "both arrive", everyRun: true, breakIt: func(spec *scenarios.Spec) {
 		spec.Federation.FeatureGates = map[string]bool{"PropagateDeps": false}
+	}},
+	"propagate-overrides": {failsAt: "the canary runs the other tag", breakIt: func(spec *scenarios.Spec) {
+		spec.Federation.Members[0].Labels = nil
 	}},
 	"propagate-dynamic-weights": {failsAt: "eight divide 6/2", breakIt: func(spec *scenarios.Spec) {
 		spec.Federation.Members[0].Nodes = spec.Federation.Members[1].Nodes
