@@ -55,6 +55,17 @@ spec:
     - start: karmada-webhook
 `
 
+const fillingScenario = `
+apiVersion: fedrig/v1
+kind: Scenario
+metadata: {name: filling}
+spec:
+  federation: {members: [{name: member1}]}
+  steps:
+    - script: 'head -c 400000000 /dev/zero >"$TMPDIR/ballast" 2>/dev/null || true'
+    - sleep: 20s
+`
+
 // waiting is a run that is in its step "the long wait".
 type waiting struct {
 	*gexec.Session
@@ -215,6 +226,22 @@ var _ = Describe("a run", Label("robustness"), func() {
 		Expect(os.WriteFile(filepath.Join(signals, "start"), nil, 0o600)).To(Succeed())
 		w.expectEnd(ctx, 3, judge.Errored, port+": bind: address already in use")
 	})
+
+	DescribeTable("exits 3 when its temporary folder is full", Label("slow"), func(ctx context.Context, size string) {
+		if err := exec.Command("unshare", "--map-root-user", "--mount", "true").Run(); err != nil {
+			Skip("a small file system needs a user namespace: " + err.Error())
+		}
+		temp, out := GinkgoT().TempDir(), GinkgoT().TempDir()
+		cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=$0 tmpfs "$TMPDIR" && exec "$@"`,
+			size, program, "run", "--trust", writeFile("filling.yaml", fillingScenario), "--out", out)
+		cmd.Env = append(os.Environ(), "TMPDIR="+temp)
+		run := outcomeOf(awaitExit(ctx, launch(cmd)), out)
+		Expect(run.exitStatus).To(Equal(3), run.stdout)
+		Expect(run.Message).To(ContainSubstring("no space left on device"))
+	},
+		Entry("from the start", "20m"),
+		Entry("in the middle of a scenario", "400m"),
+	)
 
 	It("exits 3 when the recording cannot be written", Label("slow"), func(ctx context.Context) {
 		// A limit on file size stands in for a full disk; the components have none.

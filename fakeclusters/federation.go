@@ -102,8 +102,8 @@ func (f *Federation) AuditLogs(cluster string) []string {
 	return nil
 }
 
-// Err returns nil until a component exits by itself, and then says which, with the tail of its
-// log. For one of Karmada's, the error is a *Crash.
+// Err returns nil until the disk is full or a component exits by itself, and then says which, with
+// the tail of its log. For one of Karmada's, the error is a *Crash.
 func (f *Federation) Err() error {
 	if cause := context.Cause(f.life); !errors.Is(cause, errClosed) {
 		return cause
@@ -118,11 +118,18 @@ func (f *Federation) Guard(ctx context.Context) (context.Context, context.Cancel
 	return ctx, func() { stop(); cancel(nil) }
 }
 
-func (f *Federation) watchExits() {
-	select {
-	case exit := <-f.group.Exits():
-		f.end(classify(exit))
-	case <-f.life.Done():
+// supervise ends the federation when a component exits, or the disk is full.
+func (f *Federation) supervise() {
+	for f.life.Err() == nil {
+		select {
+		case exit := <-f.group.Exits():
+			f.end(classify(exit))
+		case <-time.After(250 * time.Millisecond):
+			if err := f.group.CheckDisk(); err != nil {
+				f.end(err)
+			}
+		case <-f.life.Done():
+		}
 	}
 }
 

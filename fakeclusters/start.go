@@ -210,6 +210,6 @@ func newFederation(release Release, members []scenarios.Member) (*Federation, er
 		f.members = append(f.members, m.Name)
 	}
 	f.life, f.end = context.WithCancelCause(context.Background())
-	go f.watchExits()
+	go f.supervise()
 	return f, nil
 }

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -177,7 +178,8 @@ func writeFile(dir, name string, fill func(io.Writer) error) (err error) {
 		return err
 	}
 	buffer := bufio.NewWriter(file)
-	if err := errors.Join(fill(buffer), buffer.Flush(), file.Close()); err != nil {
+	// A failed write fails the flush too, so only the first error says anything.
+	if err := cmp.Or(fill(buffer), buffer.Flush(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)

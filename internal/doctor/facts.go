@@ -93,11 +93,10 @@ func nearestExisting(dir string) string {
 
 // room returns the free space of a folder, and an error if it cannot be written to.
 func room(dir string) (int64, error) {
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(dir, &disk); err != nil {
+	free, err := machine.Disk(dir)
+	if err != nil {
 		return 0, fmt.Errorf("%s: %w", dir, err)
 	}
-	free := int64(disk.Bavail * uint64(disk.Bsize))
 	probe, err := os.MkdirTemp(dir, ".fedrig-doctor-")
 	if err != nil {
 		return free, fmt.Errorf("%s cannot be written to: %w", dir, errors.Unwrap(err))

@@ -15,7 +15,11 @@ type Exit struct {
 }
 
 func (p *Process) exit(status string) *Exit {
-	return &Exit{Cluster: p.Cluster, Program: p.Program.Name, status: status, tail: tail(p.LogFile())}
+	exit := &Exit{Cluster: p.Cluster, Program: p.Program.Name, status: status, tail: tail(p.LogFile())}
+	if err := p.group.CheckDisk(); err != nil {
+		exit.tail += "\n" + err.Error()
+	}
+	return exit
 }
 
 func (e *Exit) Error() string {
@@ -51,7 +55,9 @@ func tail(path string) string {
 	lines := strings.Split(strings.TrimSpace(string(content)), "\n")
 	first := max(0, len(lines)-wanted)
 	for i, line := range lines {
-		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "Error: ") {
+		if strings.HasPrefix(line, "panic: ") {
+			first = max(0, i-1) // etcd logs the cause, and then panics without it.
+		} else if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "Error: ") {
 			first = i
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/gofrs/flock"
+
+	"github.com/fedrig/fedrig/internal/machine"
 )
 
 const (
@@ -84,6 +86,15 @@ func (g *Group) Path(elements ...string) string {
 // LogPath returns a path in the folder of logs, which has a folder for each cluster.
 func (g *Group) LogPath(elements ...string) string {
 	return g.Path(append([]string{"component.logs"}, elements...)...)
+}
+
+// CheckDisk returns an error if the group's folder can take no more. Its programs would not say
+// so: they cannot write their logs, and API servers carry on without their audit entries.
+func (g *Group) CheckDisk() error {
+	if free, err := machine.Disk(g.Dir); err == nil && free < machine.MiB {
+		return fmt.Errorf("%s: %w; free some, or set TMPDIR", filepath.Dir(g.Dir), syscall.ENOSPC)
+	}
+	return nil
 }
 
 // Exits delivers each process that ends by itself after it was ready.

@@ -61,7 +61,7 @@ func TestARefusedFlagIsTheUsersOnlyIfTheyGaveOne(t *testing.T) {
 func TestOnlyAnExitByItselfIsReported(t *testing.T) {
 	g, group := NewWithT(t), newGroup(t)
 	trigger := filepath.Join(t.TempDir(), "trigger")
-	process, err := group.Add(shell(group, "echo up; until [ -e "+trigger+" ]; do sleep 0.02; done; echo 'panic: boom'; seq 100; exit 2"))
+	process, err := group.Add(shell(group, "echo up; until [ -e "+trigger+" ]; do sleep 0.02; done; echo the cause; echo 'panic: boom'; seq 100; exit 2"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(process.Start(t.Context())).To(Succeed())
 	process.Stop()
@@ -71,7 +71,7 @@ func TestOnlyAnExitByItselfIsReported(t *testing.T) {
 	g.Expect(os.WriteFile(trigger, nil, 0o600)).To(Succeed())
 	var exit *Exit
 	g.Eventually(group.Exits(), time.Minute).Should(Receive(&exit))
-	g.Expect(exit).To(MatchError(And(ContainSubstring("status 2"), ContainSubstring("panic: boom"))))
+	g.Expect(exit).To(MatchError(And(ContainSubstring("status 2"), ContainSubstring("the cause\n  panic: boom"))))
 }
 
 func TestOnlyAbandonedFoldersOfOursAreCleared(t *testing.T) {
