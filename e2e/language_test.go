@@ -10,7 +10,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/fedrig/fedrig/harness"
 	"github.com/fedrig/fedrig/harness/judge"
 	"github.com/fedrig/fedrig/harness/recording"
 	"github.com/fedrig/fedrig/internal/fault"
@@ -44,11 +43,7 @@ var _ = Describe("the scenario language", Label("language"), func() {
 	})
 
 	It("fails what must fail, and tells typos from failures", func(ctx context.Context) {
-		var options harness.Options
-		options.Federation.Members = []scenarios.Member{{Name: "member1"}}
-		session, err := harness.Start(ctx, options)
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(session.Close)
+		session := startOneMember(ctx)
 		do := func(steps string) error {
 			GinkgoHelper()
 			scenario, err := scenarios.Parse("inline.yaml", []byte("apiVersion: fedrig/v1\nkind: Scenario\nmetadata: {name: inline}\nspec:\n  steps: "+steps))

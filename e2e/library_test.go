@@ -54,13 +54,20 @@ func claimServices(ctx context.Context, services typedcorev1.ServiceInterface, r
 	Fail("Karmada did not take the label back")
 }
 
+// startOneMember returns a session on a federation of one member, which is closed with the spec.
+func startOneMember(ctx context.Context) *harness.Session {
+	GinkgoHelper()
+	var options harness.Options
+	options.Federation.Members = []scenarios.Member{{Name: "member1"}}
+	session, err := harness.Start(ctx, options)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(session.Close)
+	return session
+}
+
 var _ = Describe("the library", Label("library"), func() {
 	It("names a controller that fights Karmada", func(ctx context.Context) {
-		var options harness.Options
-		options.Federation.Members = []scenarios.Member{{Name: "member1"}}
-		session, err := harness.Start(ctx, options)
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(session.Close)
+		session := startOneMember(ctx)
 		Expect(session.Apply(ctx, "karmada", propagatedService)).To(Succeed())
 		Expect(session).To(matchers.HaveNoChurn())
 
