@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
 	"github.com/fedrig/fedrig/fakeclusters/internal/proc"
 )
 
@@ -23,7 +25,20 @@ type Load struct {
 // Load reads the work queues of the running controllers. The queue that polls members' status is
 // left out, since it never rests.
 func (f *Federation) Load(ctx context.Context) (Load, error) {
-	controllers := slices.DeleteFunc(f.group.Processes(), func(p *proc.Process) bool { return p.Queues == nil || !p.Running() })
+	return f.loadOf(ctx, func(*proc.Process) bool { return true })
+}
+
+// LoadAfter is Load without the kube-controller-managers that had nothing to do in earlier. They
+// are the costliest to read, and there is one for each cluster.
+func (f *Federation) LoadAfter(ctx context.Context, earlier Load) (Load, error) {
+	return f.loadOf(ctx, func(p *proc.Process) bool {
+		return p.Program.Name != binaries.KubeControllerManager ||
+			slices.ContainsFunc(earlier.Busy, func(queue string) bool { return strings.HasPrefix(queue, p.Name()+": ") })
+	})
+}
+
+func (f *Federation) loadOf(ctx context.Context, wanted func(*proc.Process) bool) (Load, error) {
+	controllers := slices.DeleteFunc(f.group.Processes(), func(p *proc.Process) bool { return p.Queues == nil || !p.Running() || !wanted(p) })
 	queues := make([]map[string]proc.Queue, len(controllers))
 	var reading errgroup.Group
 	reading.SetLimit(2 * runtime.GOMAXPROCS(0))

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -93,10 +94,11 @@ func (m *Metrics) Working(ctx context.Context) error {
 func parseQueues(metrics io.Reader) (map[string]Queue, error) {
 	queues, controllers := map[string]Queue{}, map[string]Queue{}
 	lines := bufio.NewScanner(metrics)
+	lines.Buffer(make([]byte, 32<<10), bufio.MaxScanTokenSize)
 	for lines.Scan() {
-		series, rest, _ := strings.Cut(lines.Text(), "{")
+		series, labelled, _ := bytes.Cut(lines.Bytes(), []byte("{"))
 		into, label, weight := queues, `name="`, Queue{}
-		switch series {
+		switch string(series) {
 		case "workqueue_adds_total":
 			weight.Added = 1
 		case "workqueue_work_duration_seconds_count":
@@ -108,6 +110,7 @@ func parseQueues(metrics io.Reader) (map[string]Queue, error) {
 		default:
 			continue
 		}
+		rest := string(labelled)
 		_, name, _ := strings.Cut(rest, label)
 		name, _, _ = strings.Cut(name, `"`)
 		value, err := strconv.ParseFloat(rest[strings.LastIndex(rest, " ")+1:], 64)

@@ -28,10 +28,16 @@ const (
 	poll = 100 * time.Millisecond
 )
 
+// Queues reads the controllers' work queues, as a federation does.
+type Queues interface {
+	Load(context.Context) (fakeclusters.Load, error)
+	LoadAfter(context.Context, fakeclusters.Load) (fakeclusters.Load, error)
+}
+
 // Detector judges rest from the changes that are recorded and from the controllers' work queues.
 type Detector struct {
 	Recorder *recorder.Recorder
-	Load     func(context.Context) (fakeclusters.Load, error)
+	Queues   Queues
 
 	waiting sync.Mutex
 }
@@ -49,7 +55,7 @@ func (d *Detector) Wait(ctx context.Context, timeout time.Duration) (bool, error
 		}
 		var current reading
 		if time.Since(latest(started, d.Recorder.Activity().LastChange)) >= cascadeGap-poll {
-			current = d.read(ctx)
+			current = readingOf(d.Queues.Load(ctx))
 		}
 		// Asked again, since changes may have come while the queues were read.
 		activity := d.Recorder.Activity()
@@ -70,8 +76,7 @@ type reading struct {
 	given              int64
 }
 
-func (d *Detector) read(ctx context.Context) reading {
-	load, err := d.Load(ctx)
+func readingOf(load fakeclusters.Load, err error) reading {
 	return reading{taken: true, idle: len(load.Busy) == 0, blind: err != nil || load.Partial, given: load.Given}
 }
 
@@ -91,12 +96,17 @@ func atRest(now, started time.Time, activity recorder.Activity, previous, curren
 
 // Drain waits, for a second at most, until the controllers have taken up what they were just given.
 func (d *Detector) Drain(ctx context.Context) error {
+	read := d.Queues.Load
 	for started := time.Now(); time.Since(started) < time.Second; {
 		if err := await.Sleep(ctx, 25*time.Millisecond); err != nil {
 			return err
 		}
-		if now := d.read(ctx); now.idle && (!now.blind || time.Since(started) >= poll) {
+		load, err := read(ctx)
+		if now := readingOf(load, err); now.idle && (!now.blind || time.Since(started) >= poll) {
 			break
+		}
+		if err == nil {
+			read = func(ctx context.Context) (fakeclusters.Load, error) { return d.Queues.LoadAfter(ctx, load) }
 		}
 	}
 	return nil

@@ -1,9 +1,12 @@
 package settle
 
 import (
+	"context"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/fedrig/fedrig/fakeclusters"
 	"github.com/fedrig/fedrig/internal/recorder"
 )
 
@@ -36,5 +39,27 @@ func TestAtRest(t *testing.T) {
 	}
 	if atRest(now, ago(0.1), recorder.Activity{LastChange: ago(60)}, idle, idle) {
 		t.Error("silence from before the step counted")
+	}
+}
+
+// scriptedQueues gives one answer a read, and notes what each read was told of the one before.
+type scriptedQueues struct{ answers, told [][]string }
+
+func (q *scriptedQueues) Load(ctx context.Context) (fakeclusters.Load, error) {
+	return q.LoadAfter(ctx, fakeclusters.Load{Busy: []string{"all"}})
+}
+
+func (q *scriptedQueues) LoadAfter(_ context.Context, earlier fakeclusters.Load) (fakeclusters.Load, error) {
+	q.told = append(q.told, earlier.Busy)
+	return fakeclusters.Load{Busy: q.answers[len(q.told)-1]}, nil
+}
+
+func TestDrainReadsEveryQueueOnceAndThenFollowsTheBusy(t *testing.T) {
+	queues := &scriptedQueues{answers: [][]string{{"a", "b"}, {"b"}, nil}}
+	if err := (&Detector{Queues: queues}).Drain(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if want := [][]string{{"all"}, {"a", "b"}, {"b"}}; !slices.EqualFunc(queues.told, want, slices.Equal) {
+		t.Errorf("the reads followed %v, and not %v", queues.told, want)
 	}
 }

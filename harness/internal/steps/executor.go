@@ -69,7 +69,7 @@ type place struct {
 // Record has the executor mark its steps in r, and judge rest by it.
 func (e *Executor) Record(r *recorder.Recorder) {
 	e.recorder = r
-	e.rest = &settle.Detector{Recorder: r, Load: e.Federation.Load}
+	e.rest = &settle.Detector{Recorder: r, Queues: e.Federation}
 }
 
 // Run carries out steps until one fails, with a *Failure, or cannot be run.

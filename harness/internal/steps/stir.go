@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fedrig/fedrig/fakeclusters"
 	"github.com/fedrig/fedrig/scenarios"
 )
 
@@ -82,11 +84,15 @@ func (e *Executor) nudge(ctx context.Context, with []string, round int) (err err
 			return err
 		}
 	}
-	markAll := func(marks scenarios.Marks) (err error) {
-		for _, node := range chosen {
-			err = cmp.Or(err, e.mark(ctx, node, marks))
+	markAll := func(marks scenarios.Marks) error {
+		var marking errgroup.Group
+		if e.Federation.Release().Backend == fakeclusters.Existing {
+			marking.SetLimit(1) // Each write is noted for taking back, in order.
 		}
-		return err
+		for _, node := range chosen {
+			marking.Go(func() error { return e.mark(ctx, node, marks) })
+		}
+		return marking.Wait()
 	}
 	err = markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}})
 	if err == nil && clusters {
