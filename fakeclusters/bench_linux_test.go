@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
+	"github.com/fedrig/fedrig/fakeclusters/internal/kube"
 	"github.com/fedrig/fedrig/harness"
 	"github.com/fedrig/fedrig/harness/judge"
 	"github.com/fedrig/fedrig/harness/recording"
@@ -103,8 +104,8 @@ metadata: {name: web}
 spec: {resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}], placement: {}}
 `
 
-// startFleet returns a federation with a Deployment ready in every member.
-func startFleet(b *testing.B, g *WithT, members int, options harness.Options) *harness.Session {
+// startFleet returns a federation at rest, and how soon a Deployment was ready in every member.
+func startFleet(b *testing.B, g *WithT, members int, options harness.Options) (*harness.Session, time.Duration) {
 	b.Helper()
 	for i := range members {
 		options.Federation.Members = append(options.Federation.Members, scenarios.Member{Name: fmt.Sprint("member", i+1)})
@@ -112,9 +113,17 @@ func startFleet(b *testing.B, g *WithT, members int, options harness.Options) *h
 	session, err := harness.Start(b.Context(), options)
 	g.Expect(err).NotTo(HaveOccurred())
 	b.Cleanup(func() { g.Expect(session.Close()).To(Succeed()) })
-	g.Expect(session.Apply(b.Context(), "karmada", workload)).To(Succeed())
+	objects, err := kube.Decode(workload)
+	g.Expect(err).NotTo(HaveOccurred())
+	write := &scenarios.Write{}
+	for _, object := range objects {
+		write.Resources = append(write.Resources, object.Object)
+	}
+	g.Expect(session.Do(b.Context(), scenarios.Step{Apply: write, Settle: scenarios.SettleNever})).To(Succeed())
 	g.Expect(session.Do(b.Context(), everywhere(scenarios.Object{"apiVersion": "apps/v1", "kind": "Deployment", "status": scenarios.Object{"readyReplicas": int64(1)}}, 1))).To(Succeed())
-	return session
+	ready := time.Since(session.Started())
+	g.Expect(session.Settle(b.Context())).To(Succeed())
+	return session, ready
 }
 
 func everywhere(pattern scenarios.Object, count int) scenarios.Step {
@@ -128,8 +137,9 @@ func BenchmarkFleet(b *testing.B) {
 	for _, members := range []int{2, 6, 50} {
 		b.Run(fmt.Sprint(members, "-members"), func(b *testing.B) {
 			g, _ := setUp(b)
-			session := startFleet(b, g, members, harness.Options{})
-			b.ReportMetric(time.Since(session.Started()).Seconds(), "ready-s")
+			session, ready := startFleet(b, g, members, harness.Options{})
+			b.ReportMetric(ready.Seconds(), "ready-s")
+			b.ReportMetric(time.Since(session.Started()).Seconds(), "at-rest-s")
 			own, children := usage()
 			b.ReportMetric(own.mebibytes+children.mebibytes, "MiB")
 			b.ReportMetric(own.anonymous+children.anonymous, "anonymous-MiB")
@@ -149,7 +159,7 @@ func BenchmarkServices(b *testing.B) {
 	options.Federation.FeatureGates = map[string]bool{"MultiClusterService": true}
 	// The stock client limits would spread the same work over a longer time.
 	options.Federation.Args = map[string][]string{"karmada-controller-manager": {"--kube-api-qps=400", "--kube-api-burst=600", "--cluster-api-qps=400", "--cluster-api-burst=600"}}
-	session := startFleet(b, g, members, options)
+	session, _ := startFleet(b, g, members, options)
 	ownBefore, childrenBefore := usage()
 
 	write := &scenarios.Write{}
