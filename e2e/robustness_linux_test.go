@@ -275,7 +275,8 @@ func expectStrangersRefused(w waiting, kubeconfig string) {
 		Expect(ask(http.MethodGet, cluster.Server+"/api/v1/secrets", "")).To(Equal(http.StatusForbidden))
 		Expect(ask(http.MethodPost, cluster.Server+"/api/v1/namespaces", "{}")).To(Equal(http.StatusForbidden))
 	}
-	for _, flag := range []string{"--listen-client-urls", "--listen-client-http-urls"} {
-		Expect(ask(http.MethodPost, w.flag(flag)+"/v3/kv/range", `{"key":"Lw=="}`)).Error().To(HaveOccurred())
-	}
+	Expect(ask(http.MethodPost, w.flag("--listen-client-http-urls")+"/v3/kv/range", `{"key":"Lw=="}`)).Error().To(HaveOccurred())
+	// Its other door is a socket, which only the private folder guards.
+	Expect(w.flag("--listen-client-urls")).To(HavePrefix("unix://"))
+	Expect(filepath.Glob(filepath.Join(filepath.Dir(kubeconfig), "etcd.sock*"))).To(HaveLen(1))
 }

@@ -114,7 +114,7 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 		}
 		f.joined[m.Name] = m.Joined == nil || *m.Joined
 	}
-	f.flags = flagsOf(set, plane, spec)
+	f.flags = flagsOf(site, plane, spec)
 	if f.release.Backend == Kind {
 		maps.DeleteFunc(f.flags, func(component string, _ []string) bool { return strings.HasPrefix(component, "members/") })
 	}
@@ -169,13 +169,11 @@ func (f *Federation) joinAll(ctx context.Context, plane *karmada.Plane) error {
 	return nil
 }
 
-func flagsOf(set *binaries.Set, plane *karmada.Plane, spec scenarios.Federation) map[string][]string {
+func flagsOf(site *kube.Site, plane *karmada.Plane, spec scenarios.Federation) map[string][]string {
 	flags := plane.Tuning()
-	flags["members/"+binaries.KubeControllerManager] = member.Tuning(set.Programs[binaries.KubeControllerManager])
+	flags["members/"+binaries.KubeControllerManager] = member.Tuning(site.Programs[binaries.KubeControllerManager])
 	flags[binaries.KubeAPIServer] = []string{"--enable-priority-and-fairness=false"}
-	if env := member.Env(len(spec.Members)); env != nil {
-		flags["members/environment"] = env
-	}
+	flags["members/environment"] = site.MemberEnv
 	for component, args := range spec.Args {
 		flags[component] = slices.Concat(flags[component], args)
 	}

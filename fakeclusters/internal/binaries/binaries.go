@@ -51,6 +51,9 @@ type Program struct {
 	Name, Path string
 	// Help is what it prints for --help, from which a release's flags and gates are known.
 	Help string
+
+	// build tells this file from any that is put in its place.
+	cache, build string
 }
 
 // Set is the programs of one federation.
@@ -110,11 +113,15 @@ func Resolve(ctx context.Context, request Request) (*Set, error) {
 
 	set := &Set{Karmada: karmada.version, Kubernetes: kubernetes.version, Programs: map[string]Program{}}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		help, err := helpText(ctx, cache, paths[name])
+		info, err := os.Stat(paths[name])
 		if err != nil {
 			return nil, err
 		}
-		set.Programs[name] = Program{Name: name, Path: paths[name], Help: help}
+		program := Program{Name: name, Path: paths[name], cache: cache, build: fmt.Sprint(info.Size(), info.ModTime().UnixNano())}
+		if program.Help, err = helpText(ctx, program); err != nil {
+			return nil, err
+		}
+		set.Programs[name] = program
 	}
 	set.Manifests, err = readManifests(karmada.dir)
 	return set, err

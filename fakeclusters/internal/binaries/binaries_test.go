@@ -83,6 +83,22 @@ func TestDamageToTheCacheIsNoticed(t *testing.T) {
 	}
 }
 
+func TestAMemoIsOnlyForItsBuildAndInputs(t *testing.T) {
+	g, program := NewWithT(t), Program{Path: "/bin/demo", cache: t.TempDir(), build: "1"}
+	found := func(memo Memo) bool {
+		_, found := memo.Load()
+		return found
+	}
+	memo := program.Memo("seeds", "--flag")
+	g.Expect(memo.Store([]byte("made"))).To(Succeed())
+	g.Expect(found(program.Memo("seeds", "--flag"))).To(BeTrue())
+	g.Expect(found(program.Memo("seeds"))).To(BeFalse())
+	program.build = "2"
+	g.Expect(found(program.Memo("seeds", "--flag"))).To(BeFalse())
+	g.Expect(os.Truncate(memo.path, 2)).To(Succeed())
+	g.Expect(found(memo)).To(BeFalse())
+}
+
 func TestBadReleasesAreRefusedBeforeAnyBuild(t *testing.T) {
 	t.Setenv("FEDRIG_CACHE", t.TempDir())
 	t.Setenv("PATH", t.TempDir())

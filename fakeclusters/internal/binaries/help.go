@@ -3,8 +3,6 @@ package binaries
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 
 	"github.com/fedrig/fedrig/internal/leash"
@@ -22,19 +20,14 @@ func (p Program) HasGate(name string) bool {
 
 // helpText runs a program with --help once for each build of it: asking at every start would slow
 // each boot.
-func helpText(ctx context.Context, cache, program string) (string, error) {
-	info, err := os.Stat(program)
+func helpText(ctx context.Context, program Program) (string, error) {
+	memo := program.Memo("help")
+	if text, found := memo.Load(); found {
+		return string(text), nil
+	}
+	text, err := leash.Command(ctx, program.Path, "--help").CombinedOutput()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%s --help: %w\n%s", program.Path, err, text)
 	}
-	path := filepath.Join(cache, "help", digest(program, fmt.Sprint(info.Size(), info.ModTime().UnixNano())))
-	if sound(path) {
-		text, err := os.ReadFile(path)
-		return string(text), err
-	}
-	text, err := leash.Command(ctx, program, "--help").CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("%s --help: %w\n%s", program, err, text)
-	}
-	return string(text), store(path, text)
+	return string(text), memo.Store(text)
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -83,24 +81,6 @@ func (p *Plane) startAggregatedAPIServer(ctx context.Context) error {
 	})
 }
 
-// installCRDs installs the release's CRDs and the scenario's, as soon as the API server can take them.
-func (p *Plane) installCRDs(ctx context.Context, webhook proc.Port) error {
-	crds, err := p.crds(webhook)
-	if err != nil {
-		return err
-	}
-	err = await.Until(ctx, func(ctx context.Context) error {
-		return p.client.Discovery().RESTClient().Get().AbsPath("/readyz/poststarthook/crd-informer-synced").Do(ctx).Error()
-	})
-	if err != nil {
-		return err
-	}
-	if err := p.client.InstallCRDs(ctx, crds, false); err != nil {
-		return err
-	}
-	return p.client.InstallCRDs(ctx, p.CRDs, true)
-}
-
 // startWebhook starts the webhook and installs the configurations that call it.
 func (p *Plane) startWebhook(ctx context.Context, port proc.Port) error {
 	const program = binaries.Webhook
@@ -125,7 +105,7 @@ func (p *Plane) startWebhook(ctx context.Context, port proc.Port) error {
 	if err := p.site.Group.Start(ctx, spec); err != nil {
 		return err
 	}
-	configurations, err := p.manifest("artifacts/deploy/webhook-configuration.yaml", port)
+	configurations, err := p.webhookConfigurations(port)
 	if err != nil {
 		return err
 	}
@@ -135,52 +115,6 @@ func (p *Plane) startWebhook(ctx context.Context, port proc.Port) error {
 		}
 	}
 	return nil
-}
-
-// crds returns the release's CRDs, with its patches for the conversion webhook.
-func (p *Plane) crds(webhook proc.Port) ([]*unstructured.Unstructured, error) {
-	var crds []*unstructured.Unstructured
-	patches := map[string]map[string]any{}
-	for _, path := range slices.Sorted(maps.Keys(p.manifests)) {
-		isPatch := strings.HasPrefix(path, "charts/karmada/_crds/patches/")
-		if !isPatch && !strings.HasPrefix(path, "charts/karmada/_crds/bases/") {
-			continue
-		}
-		objects, err := p.manifest(path, webhook)
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range objects {
-			if isPatch {
-				patches[object.GetName()], _ = object.Object["spec"].(map[string]any)
-			} else {
-				crds = append(crds, object)
-			}
-		}
-	}
-	for _, crd := range crds {
-		if spec, ok := crd.Object["spec"].(map[string]any); ok {
-			maps.Copy(spec, patches[crd.GetName()])
-		}
-	}
-	return crds, nil
-}
-
-// manifest reads one of the release's files, pointing what calls the webhook at loopback.
-func (p *Plane) manifest(path string, webhook proc.Port) ([]*unstructured.Unstructured, error) {
-	text, found := p.manifests[path]
-	if !found {
-		return nil, fmt.Errorf("this release of Karmada has no %s", path)
-	}
-	objects, err := kube.Decode(strings.NewReplacer(
-		"{{caBundle}}", p.caBundle(),
-		"{{name}}.{{namespace}}.svc:443", webhook.Address(),
-		"karmada-webhook.karmada-system.svc:443", webhook.Address(),
-	).Replace(text))
-	if err != nil {
-		return nil, fmt.Errorf("reading Karmada's %s: %w", path, err)
-	}
-	return objects, nil
 }
 
 func (p *Plane) caBundle() string { return base64.StdEncoding.EncodeToString(p.site.CA.PEM) }

@@ -13,6 +13,7 @@ import (
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
 	"github.com/fedrig/fedrig/fakeclusters/internal/kube"
 	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
+	"github.com/fedrig/fedrig/internal/await"
 )
 
 // Name is the control plane's name among the clusters.
@@ -53,32 +54,62 @@ func StartPlane(ctx context.Context, site *kube.Site, set *binaries.Set, setting
 	if p.client, err = kube.NewClient(p); err != nil {
 		return nil, err
 	}
-	webhook, err := site.Group.Ports(1)
+	seed := p.Seed(p.manifestsUnder(crdBases)...)
+	planted, err := seed.Plant(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// The server takes CRDs two seconds before it is ready, and is idle for much of that time.
-	installed := make(chan error, 1)
-	go func() { installed <- p.installCRDs(ctx, webhook[0]) }()
-	if err := p.startAPIServer(ctx); err != nil {
+	tasks, ctx := errgroup.WithContext(ctx)
+	if planted {
+		// It serves a second before it is ready, and is idle meanwhile.
+		tasks.Go(func() error { return p.startAPIServer(ctx) })
+	} else if err := p.startUnseeded(ctx, seed); err != nil {
 		return nil, err
+	}
+	tasks.Go(func() error { return p.startServices(ctx, set.Karmada) })
+	return p, tasks.Wait()
+}
+
+func (p *Plane) startUnseeded(ctx context.Context, seed kube.Seed) error {
+	crds, err := decodeManifests(p.manifestsUnder(crdBases))
+	if err != nil {
+		return err
+	}
+	if err := p.startAPIServer(ctx); err != nil {
+		return err
+	}
+	if err := p.client.InstallCRDs(ctx, crds, false); err != nil {
+		return err
+	}
+	return seed.Gather(ctx)
+}
+
+// startServices starts what the API server calls, as soon as it serves.
+func (p *Plane) startServices(ctx context.Context, release string) error {
+	webhook, err := p.site.Group.Ports(1)
+	if err != nil {
+		return err
+	}
+	err = await.Until(ctx, func(ctx context.Context) error {
+		return p.client.Discovery().RESTClient().Get().AbsPath("/readyz/poststarthook/crd-informer-synced").Do(ctx).Error()
+	})
+	if err != nil {
+		return err
 	}
 	system := namespace(SystemNamespace)
-	system.Annotations = map[string]string{VersionAnnotation: set.Karmada}
+	system.Annotations = map[string]string{VersionAnnotation: release}
 	if err := p.client.Ensure(ctx, system, namespace(clusterNamespace)); err != nil {
-		return nil, err
+		return err
 	}
-	tasks, tasksCtx := errgroup.WithContext(ctx)
-	tasks.Go(func() error { return p.startAggregatedAPIServer(tasksCtx) })
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return p.startAggregatedAPIServer(ctx) })
 	tasks.Go(func() error {
-		if err := <-installed; err != nil {
+		if err := p.finishCRDs(ctx, webhook[0]); err != nil {
 			return err
 		}
-		return p.startWebhook(tasksCtx, webhook[0])
+		return p.startWebhook(ctx, webhook[0])
 	})
-	return p, tasks.Wait()
+	return tasks.Wait()
 }
 
 // AuditLogs returns the logs of both API servers: only the aggregated one sees a Cluster's body.

@@ -10,36 +10,51 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
+	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
 )
 
 // envtest cannot be cancelled, so its own limit only has to outlast the caller's context.
 const envtestTimeout = time.Hour
 
+// API servers open a connection to etcd for each resource, so TLS would slow their boot. A socket
+// in the federation's private folder needs none. The names are relative, since a socket's path
+// has only about a hundred bytes, and etcd wants what looks like a port in them.
+const (
+	etcdSocket     = "unix://etcd.sock:0"
+	etcdPeerSocket = "unix://etcd-peer.sock:0"
+)
+
 // StartEtcd starts the one etcd that all local clusters share, each under its own prefix.
 // That makes resourceVersion a total order across them.
 func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
-	ports, err := s.Group.Ports(4)
+	ports, err := s.Group.Ports(2)
 	if err != nil {
 		return err
 	}
-	s.etcdURL = "https://" + ports[0].Address()
-	peers := "https://" + ports[1].Address()
+	// An authority of its own, or any user's certificate would get past RBAC.
+	authority, err := pki.NewAuthority(s.Group.Path("shared.pki"), "etcd-ca")
+	if err != nil {
+		return err
+	}
+	keys, err := authority.IssueFiles(s.Group.Path("shared.pki", "etcd"), pki.User{Name: binaries.Etcd})
+	if err != nil {
+		return err
+	}
+	if s.etcd, err = newGateway(s.Group, authority, ports[0]); err != nil {
+		return err
+	}
 	// envtest probes without a client certificate, so it is given the port that serves no data.
-	health := &url.URL{Scheme: "http", Host: ports[2].Address()}
+	health := &url.URL{Scheme: "http", Host: ports[1].Address()}
 
 	args := []string{
-		"--listen-client-urls=" + s.etcdURL, "--advertise-client-urls=" + s.etcdURL,
-		"--listen-peer-urls=" + peers, "--initial-advertise-peer-urls=" + peers, "--initial-cluster=default=" + peers,
-		// On a port that it shares with plain HTTP, gRPC takes a slower way.
-		"--listen-client-http-urls=https://" + ports[3].Address(),
+		"--listen-client-urls=" + etcdSocket, "--advertise-client-urls=" + etcdSocket,
+		"--listen-peer-urls=" + etcdPeerSocket, "--initial-advertise-peer-urls=" + etcdPeerSocket, "--initial-cluster=default=" + etcdPeerSocket,
+		"--listen-client-http-urls=" + s.etcd.url,
+		"--client-cert-auth=true", "--trusted-ca-file=" + authority.File, "--cert-file=" + keys.Cert, "--key-file=" + keys.Key,
 		"--listen-metrics-urls=" + health.String(),
 		"--unsafe-no-fsync=true", "--log-level=warn",
 		// A lone member waits out an election timeout before it serves.
 		"--heartbeat-interval=20", "--election-timeout=100",
-	}
-	for _, side := range []string{"--", "--peer-"} {
-		args = append(args, side+"client-cert-auth=true", side+"trusted-ca-file="+s.etcdCA.File,
-			side+"cert-file="+s.etcdClient.Cert, side+"key-file="+s.etcdClient.Key)
 	}
 	spec := s.Spec(cluster, binaries.Etcd, args)
 	spec.Launch = func(executable string, out io.Writer) error {
@@ -52,11 +67,10 @@ func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
 
 // EtcdFlags returns the flags with which an API server keeps a cluster's objects in etcd.
 func (s *Site) EtcdFlags(cluster string) []string {
-	return []string{
-		"--etcd-servers=" + s.etcdURL, "--etcd-prefix=/" + cluster, "--etcd-cafile=" + s.etcdCA.File,
-		"--etcd-certfile=" + s.etcdClient.Cert, "--etcd-keyfile=" + s.etcdClient.Key,
-	}
+	return []string{"--etcd-servers=" + etcdSocket, "--etcd-prefix=" + etcdPrefix(cluster)}
 }
+
+func etcdPrefix(cluster string) string { return "/" + cluster }
 
 // setFlags gives envtest flags written as on a command line. Of two with one name, the later wins.
 func setFlags(arguments *envtest.Arguments, flags []string) {

@@ -12,18 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
-	"github.com/fedrig/fedrig/internal/await"
-	"github.com/fedrig/fedrig/internal/conditions"
-	"github.com/fedrig/fedrig/internal/fault"
 )
-
-var crdResource = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 
 // Client sets a cluster up. Its writes count as steps, since a join or unjoin is one.
 type Client struct {
@@ -76,37 +70,6 @@ func (c *Client) Ensure(ctx context.Context, objects ...runtime.Object) error {
 		_, err = c.Dynamic.Resource(resource).Namespace(object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{})
 		if err != nil && !apierrors.IsAlreadyExists(err) {
 			return fmt.Errorf("creating %s %s: %w", object.GetKind(), object.GetName(), err)
-		}
-	}
-	return nil
-}
-
-// InstallCRDs creates CRDs and waits until they are served. The fault for a refused one is the
-// user's if theirs is set.
-func (c *Client) InstallCRDs(ctx context.Context, crds []*unstructured.Unstructured, theirs bool) error {
-	options := metav1.CreateOptions{}
-	if theirs {
-		options.FieldValidation = metav1.FieldValidationStrict
-	}
-	for _, crd := range crds {
-		_, err := c.Dynamic.Resource(crdResource).Create(ctx, crd, options)
-		if theirs && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsAlreadyExists(err)) {
-			return fault.BadInput("federation.crds: %w", err)
-		}
-		if err != nil {
-			return fmt.Errorf("creating CRD %s: %w", crd.GetName(), err)
-		}
-	}
-	for _, crd := range crds {
-		err := await.Until(ctx, func(ctx context.Context) error {
-			current, err := c.Dynamic.Resource(crdResource).Get(ctx, crd.GetName(), metav1.GetOptions{})
-			if err != nil {
-				return err
-			}
-			return conditions.Require(current, "Established")
-		})
-		if err != nil {
-			return err
 		}
 	}
 	return nil

@@ -36,9 +36,7 @@ type Site struct {
 	// MemberEnv is added to the environment of the members' programs.
 	MemberEnv []string
 
-	etcdURL    string
-	etcdCA     *pki.Authority
-	etcdClient pki.Files
+	etcd *gateway
 }
 
 // NewSite makes the keys of a federation. It starts nothing.
@@ -49,17 +47,16 @@ func NewSite(group *proc.Group, programs map[string]binaries.Program, userArgs m
 		return nil, err
 	}
 	s.HTTP = group.NewClient(s.CA.PEM)
-	// etcd trusts an authority of its own, or any user's certificate would get past RBAC.
-	if s.etcdCA, err = pki.NewAuthority(group.Path("shared.pki"), "etcd-ca"); err != nil {
-		return nil, err
-	}
-	s.etcdClient, err = s.etcdCA.IssueFiles(group.Path("shared.pki", "etcd"), pki.User{Name: "etcd"})
-	return s, err
+	return s, nil
+}
+
+func (s *Site) userArgs(cluster, program string) []string {
+	return slices.Concat(s.UserArgs[program], s.UserArgs[cluster+"/"+program])
 }
 
 // Spec returns the spec of a program, with the user's flags after args so that they win.
 func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
-	own := slices.Concat(s.UserArgs[program], s.UserArgs[cluster+"/"+program])
+	own := s.userArgs(cluster, program)
 	if program == binaries.KubeControllerManager && cluster == ControlPlane {
 		own = nil // They are meant for members; here, workload controllers would act on the templates.
 	}

@@ -47,14 +47,17 @@ func Tuning(program binaries.Program) []string {
 	}
 }
 
-// Env returns the environment of members' programs. Many members are bound by memory, of which
-// collecting garbage twice as often saves a fifth, and by idle threads that wake to look for work.
+// Env returns the environment of members' programs.
 func Env(members int) []string {
-	const few = 4
-	if members <= few {
-		return nil
+	// Threads beyond a member's share of the cores only wake to look for work.
+	env := []string{fmt.Sprint("GOMAXPROCS=", max(1, runtime.GOMAXPROCS(0)/members))}
+	// These save a quarter of a member's memory. One that the user has set is left alone.
+	for _, setting := range []string{"GOGC=40", "GODEBUG=memprofilerate=0"} {
+		if name, _, _ := strings.Cut(setting, "="); os.Getenv(name) == "" {
+			env = append(env, setting)
+		}
 	}
-	return []string{"GOGC=50", fmt.Sprint("GOMAXPROCS=", max(1, 2*runtime.GOMAXPROCS(0)/members))}
+	return env
 }
 
 // StartAPIServer starts a fake member as far as it must be up for objects to be written to it.
@@ -77,8 +80,17 @@ func StartAPIServer(ctx context.Context, site *kube.Site, name string, index int
 	site.Group.Own(log)
 	pods, services := Ranges(index)
 	nodes := &kubelet{config: config, log: log, pods: pods, addresses: map[string]netip.Addr{}}
+	seed := server.Seed()
+	planted, err := seed.Plant(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// KWOK lives and dies with the API server, so that it needs no back-off to find it again.
-	return server, server.Start(ctx, kube.AuditPolicy, []string{fmt.Sprint("--service-cluster-ip-range=", services)}, nodes.start)
+	err = server.Start(ctx, kube.AuditPolicy, []string{fmt.Sprint("--service-cluster-ip-range=", services)}, nodes.start)
+	if err == nil && !planted {
+		err = seed.Gather(ctx)
+	}
+	return server, err
 }
 
 // StartWorkloads starts what makes pods run on the member, and waits until its nodes can take them.

@@ -14,7 +14,7 @@ import (
 	"github.com/fedrig/fedrig/internal/fault"
 )
 
-// Spec says how to run one program.
+// Spec says how to run one program. Its working folder is the group's.
 type Spec struct {
 	Cluster string
 	Program binaries.Program

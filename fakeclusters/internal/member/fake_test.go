@@ -1,0 +1,17 @@
+package member
+
+import (
+	"runtime"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestMembersShareTheCoresAndTheUsersEnvironmentWins(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	t.Setenv("GOGC", "")
+	t.Setenv("GODEBUG", "gctrace=1")
+	g := NewWithT(t)
+	g.Expect(Env(2)).To(ConsistOf("GOGC=40", "GOMAXPROCS=4"))
+	g.Expect(Env(50)).To(ContainElement("GOMAXPROCS=1"))
+}
