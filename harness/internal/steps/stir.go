@@ -84,21 +84,21 @@ func (e *Executor) nudge(ctx context.Context, with []string, round int) (err err
 			return err
 		}
 	}
-	markAll := func(marks scenarios.Marks) error {
-		var marking errgroup.Group
+	markAll := func(marks scenarios.Marks) *errgroup.Group {
+		writes := &errgroup.Group{}
 		if e.Federation.Release().Backend == fakeclusters.Existing {
-			marking.SetLimit(1) // Each write is noted for taking back, in order.
+			writes.SetLimit(1) // Each is noted for taking back, in order.
 		}
 		for _, node := range chosen {
-			marking.Go(func() error { return e.mark(ctx, node, marks) })
+			writes.Go(func() error { return e.mark(ctx, node, marks) })
 		}
-		return marking.Wait()
+		return writes
 	}
-	err = markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}})
-	if err == nil && clusters {
-		err = e.annotateClusters(ctx, new(fmt.Sprint(round+1)))
+	writes := markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}})
+	if clusters {
+		writes.Go(func() error { return e.annotateClusters(ctx, new(fmt.Sprint(round+1))) })
 	}
-	err = cmp.Or(err, e.rest.Drain(ctx), markAll(scenarios.Marks{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}}))
+	err = cmp.Or(writes.Wait(), e.rest.Drain(ctx), markAll(scenarios.Marks{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}}).Wait())
 	if err == nil && sameNextRound {
 		return e.rest.Drain(ctx)
 	}
