@@ -78,7 +78,7 @@ func (f *Federation) boot(ctx context.Context, set *binaries.Set, spec scenarios
 	if err != nil {
 		return err
 	}
-	site.MemberEnv = member.Env(len(spec.Members))
+	site.MemberEnv, site.MemberTimerSlack = member.Env(len(spec.Members)), member.TimerSlack(len(spec.Members))
 	if err := site.StartEtcd(ctx, ControlPlane); err != nil {
 		return err
 	}
@@ -174,6 +174,9 @@ func flagsOf(site *kube.Site, plane *karmada.Plane, spec scenarios.Federation) m
 	flags["members/"+binaries.KubeControllerManager] = member.Tuning(site.Programs[binaries.KubeControllerManager])
 	flags[binaries.KubeAPIServer] = []string{"--enable-priority-and-fairness=false"}
 	flags["members/environment"] = site.MemberEnv
+	if site.MemberTimerSlack > 0 {
+		flags["members/timerSlack"] = []string{site.MemberTimerSlack.String()}
+	}
 	for component, args := range spec.Args {
 		flags[component] = slices.Concat(flags[component], args)
 	}

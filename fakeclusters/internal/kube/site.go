@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -35,6 +36,8 @@ type Site struct {
 	UserArgs map[string][]string
 	// MemberEnv is added to the environment of the members' programs.
 	MemberEnv []string
+	// MemberTimerSlack is their proc.Spec.TimerSlack.
+	MemberTimerSlack time.Duration
 
 	etcd *gateway
 }
@@ -64,7 +67,7 @@ func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
 	first := slices.DeleteFunc(slices.Clone(own), func(flag string) bool { return !strings.HasPrefix(flag, "--controllers=") })
 	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
 	if cluster != ControlPlane {
-		spec.Env = s.MemberEnv
+		spec.Env, spec.TimerSlack = s.MemberEnv, s.MemberTimerSlack
 	}
 	return spec
 }

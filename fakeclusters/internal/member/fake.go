@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -58,6 +59,17 @@ func Env(members int) []string {
 		}
 	}
 	return env
+}
+
+// TimerSlack returns how late the timers of members' programs may be. An idle member wakes 450
+// times a second, which in a large fleet takes most of a core. The slack must stay well below the
+// silence that counts as rest.
+func TimerSlack(members int) time.Duration {
+	const affordablePerCore = 5
+	if runtime.GOOS != "linux" || members <= affordablePerCore*runtime.GOMAXPROCS(0) {
+		return 0
+	}
+	return 50 * time.Millisecond
 }
 
 // StartAPIServer starts a fake member as far as it must be up for objects to be written to it.

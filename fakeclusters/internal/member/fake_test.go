@@ -15,3 +15,10 @@ func TestMembersShareTheCoresAndTheUsersEnvironmentWins(t *testing.T) {
 	g.Expect(Env(2)).To(ConsistOf("GOGC=40", "GOMAXPROCS=4"))
 	g.Expect(Env(50)).To(ContainElement("GOMAXPROCS=1"))
 }
+
+func TestOnlyALargeFleetsTimersAreLate(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	g := NewWithT(t)
+	g.Expect(TimerSlack(10)).To(BeZero())
+	g.Expect(TimerSlack(11) > 0).To(Equal(runtime.GOOS == "linux"))
+}

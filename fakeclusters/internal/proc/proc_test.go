@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,17 @@ func TestAProcessThatDiesWhileStartingGivesItsLogAndNotATimeout(t *testing.T) {
 	g.Expect(err).To(MatchError(And(ContainSubstring("member1/demo exited with status 4"), ContainSubstring("address already in use"))))
 	exit, _ := errors.AsType[*Exit](err)
 	g.Expect(exit.MachineFault()).To(BeTrue())
+}
+
+func TestAProcessGetsTheGroupsFolderAndItsTimerSlack(t *testing.T) {
+	g, group := NewWithT(t), newGroup(t)
+	spec := shell(group, "cat /proc/self/timerslack_ns >slack; echo up; exec sleep 60")
+	spec.TimerSlack = 7 * time.Millisecond
+	g.Expect(group.Start(t.Context(), spec)).To(Succeed())
+	g.Expect(group.Path("slack")).To(BeARegularFile())
+	if runtime.GOOS == "linux" {
+		g.Expect(os.ReadFile(group.Path("slack"))).To(BeEquivalentTo("7000000\n"))
+	}
 }
 
 func TestARefusedFlagIsTheUsersOnlyIfTheyGaveOne(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
 	"github.com/fedrig/fedrig/internal/await"
@@ -20,6 +21,8 @@ type Spec struct {
 	Program binaries.Program
 	Args    []string
 	Env     []string
+	// TimerSlack lets Linux fire the program's timers that much late, so that it wakes once for many.
+	TimerSlack time.Duration
 	// UserArgs is set when some of the flags are the user's, who is then to blame for a bad one.
 	UserArgs bool
 	// Launch starts the executable in a process group of its own, with its output going to out.
