@@ -72,7 +72,7 @@ func CacheDir() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("no cache folder; set FEDRIG_CACHE: %w", err)
 	}
-	return filepath.Join(dir, "fedrig"), nil
+	return filepath.Abs(filepath.Join(dir, "fedrig"))
 }
 
 // Resolve returns the programs, building those that the cache lacks or holds damaged.

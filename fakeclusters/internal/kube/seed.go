@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 
@@ -31,22 +32,26 @@ type Seed struct {
 	memo   binaries.Memo
 }
 
-// Seed returns the seed for this build of the server, its user's flags, and the manifests that are
-// installed before Gather.
+// Seed returns the seed for this build of the server, its user's flags and their files, and the
+// manifests that are installed before Gather. fedrig's own flags must change no seeded object.
 func (a *APIServer) Seed(manifests ...string) Seed {
-	inputs := slices.Concat(seeded, a.site.userArgs(a.Name, binaries.KubeAPIServer), manifests)
+	args, files := anchorPaths(a.site.userArgs(a.Name, binaries.KubeAPIServer))
+	inputs := slices.Concat(seeded, args, manifests)
+	for _, file := range files {
+		content, _ := os.ReadFile(file) // The server will say what is wrong with one that cannot be read.
+		inputs = append(inputs, string(content))
+	}
 	return Seed{etcd: a.site.etcd, prefix: etcdPrefix(a.Name), memo: a.site.Programs[binaries.KubeAPIServer].Memo("seeds", inputs...)}
 }
 
 // Plant writes the objects to etcd, before the server starts, and reports whether the cache had them.
 func (s Seed) Plant(ctx context.Context) (bool, error) {
-	content, found := s.memo.Load()
-	if !found {
-		return false, nil
-	}
 	var entries []keyValue
-	if err := json.Unmarshal(content, &entries); err != nil {
-		return false, err
+	if content, found := s.memo.Load(); found {
+		_ = json.Unmarshal(content, &entries) // One that is damaged gives none, and is made again.
+	}
+	if len(entries) == 0 {
+		return false, nil
 	}
 	for i, entry := range entries {
 		entries[i].Key = append([]byte(s.prefix), entry.Key...)

@@ -34,7 +34,7 @@ type Site struct {
 	HTTP     *http.Client
 	// UserArgs are the scenario's flags, by program or by cluster/program.
 	UserArgs map[string][]string
-	// MemberEnv is added to the environment of the members' programs.
+	// MemberEnv is added to the environment of the members' Kubernetes programs.
 	MemberEnv []string
 	// MemberTimerSlack is their proc.Spec.TimerSlack.
 	MemberTimerSlack time.Duration
@@ -65,8 +65,14 @@ func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
 	}
 	// Lists of controllers add up, and the first mention of one decides.
 	first := slices.DeleteFunc(slices.Clone(own), func(flag string) bool { return !strings.HasPrefix(flag, "--controllers=") })
-	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
-	if cluster != ControlPlane {
+	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], UserArgs: len(own) > 0}
+	if program == binaries.Etcd || program == binaries.KubeAPIServer || program == binaries.AggregatedAPIServer {
+		spec.Dir = s.Group.Dir // Where etcdSocket is.
+		own, _ = anchorPaths(own)
+	}
+	spec.Args = slices.Concat(first, args, own)
+	// Karmada's own programs are under test, and run as they would anywhere.
+	if cluster != ControlPlane && !strings.HasPrefix(program, "karmada-") {
 		spec.Env, spec.TimerSlack = s.MemberEnv, s.MemberTimerSlack
 	}
 	return spec

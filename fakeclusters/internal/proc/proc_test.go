@@ -50,10 +50,10 @@ func TestAProcessThatDiesWhileStartingGivesItsLogAndNotATimeout(t *testing.T) {
 	g.Expect(exit.MachineFault()).To(BeTrue())
 }
 
-func TestAProcessGetsTheGroupsFolderAndItsTimerSlack(t *testing.T) {
+func TestAProcessGetsItsFolderAndTimerSlack(t *testing.T) {
 	g, group := NewWithT(t), newGroup(t)
 	spec := shell(group, "cat /proc/self/timerslack_ns >slack; echo up; exec sleep 60")
-	spec.TimerSlack = 7 * time.Millisecond
+	spec.Dir, spec.TimerSlack = group.Dir, 7*time.Millisecond
 	g.Expect(group.Start(t.Context(), spec)).To(Succeed())
 	g.Expect(group.Path("slack")).To(BeARegularFile())
 	if runtime.GOOS == "linux" {

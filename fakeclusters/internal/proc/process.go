@@ -15,12 +15,14 @@ import (
 	"github.com/fedrig/fedrig/internal/fault"
 )
 
-// Spec says how to run one program. Its working folder is the group's.
+// Spec says how to run one program.
 type Spec struct {
 	Cluster string
 	Program binaries.Program
 	Args    []string
 	Env     []string
+	// Dir is its working folder, if that is not to be fedrig's.
+	Dir string
 	// TimerSlack lets Linux fire the program's timers that much late, so that it wakes once for many.
 	TimerSlack time.Duration
 	// UserArgs is set when some of the flags are the user's, who is then to blame for a bad one.

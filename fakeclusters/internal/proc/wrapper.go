@@ -20,7 +20,7 @@ import (
 // first keeps the open for reading from blocking if fedrig is already gone.
 const wrapperScript = `#!/bin/sh
 [ "$1" = --help ] && exec cat %[1]s
-cd %[5]s || exit
+[ -z %[5]s ] || cd %[5]s || exit
 [ %[6]d = 0 ] || { echo %[6]d >/proc/self/timerslack_ns; } 2>/dev/null
 exec 4<>%[2]s 3<%[2]s 4>&-
 ` + leash.Watchdog + `
@@ -41,7 +41,7 @@ func (p *Process) writeWrapper() error {
 	}
 	// env would take a path that holds "=" for a variable.
 	command += ` /bin/sh -c 'exec "$0" "$@"' ` + leash.Quote(p.Program.Path)
-	script := fmt.Sprintf(wrapperScript, leash.Quote(help), leash.Quote(p.group.Path(lifelineFile)), command, leash.Quote(p.LogFile()), leash.Quote(p.group.Dir), p.TimerSlack.Nanoseconds())
+	script := fmt.Sprintf(wrapperScript, leash.Quote(help), leash.Quote(p.group.Path(lifelineFile)), command, leash.Quote(p.LogFile()), leash.Quote(p.Dir), p.TimerSlack.Nanoseconds())
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(filepath.Dir(p.LogFile()), 0o700)); err != nil {
 		return err
 	}
