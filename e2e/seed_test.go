@@ -1,7 +1,9 @@
 package e2e_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -76,16 +78,40 @@ func lastingPart(object unstructured.Unstructured) map[string]any {
 	return object.Object
 }
 
+// alterSeeds keeps each seed's size and time, so that the cache takes it for sound.
+func alterSeeds(cache string, alter func([]byte) []byte) {
+	GinkgoHelper()
+	seeds, err := filepath.Glob(filepath.Join(cache, "seeds", "[^.]*"))
+	Expect(err).NotTo(HaveOccurred())
+	Expect(seeds).To(HaveLen(2), "the control plane's and the members'")
+	for _, seed := range seeds {
+		info, err := os.Stat(seed)
+		Expect(err).NotTo(HaveOccurred())
+		content, err := os.ReadFile(seed)
+		Expect(err).NotTo(HaveOccurred())
+		content = alter(content)
+		Expect(len(content)).To(BeEquivalentTo(info.Size()))
+		Expect(os.WriteFile(seed, content, 0o600)).To(Succeed())
+		Expect(os.Chtimes(seed, info.ModTime(), info.ModTime())).To(Succeed())
+	}
+}
+
 var _ = Describe("a start from the cache's seeds", Label("robustness"), func() {
-	It("gives the objects of a start without, under UIDs of their own", func(ctx context.Context) {
+	var (
+		cache string
+		first standardObjects
+	)
+	BeforeEach(func(ctx context.Context) {
 		shared, err := fakeclusters.CacheDir()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(fakeclusters.Prepare(ctx, fakeclusters.Options{Karmada: karmada})).Error().NotTo(HaveOccurred())
-		cache := GinkgoT().TempDir()
+		cache = GinkgoT().TempDir()
 		Expect(os.Symlink(filepath.Join(shared, "programs"), filepath.Join(cache, "programs"))).To(Succeed())
 		GinkgoT().Setenv("FEDRIG_CACHE", cache)
+		first = startAndReadStandardObjects(ctx)
+	})
 
-		first := startAndReadStandardObjects(ctx)
+	It("gives the objects of a start without, under UIDs of their own", func(ctx context.Context) {
 		second := startAndReadStandardObjects(ctx)
 		Expect(first.planted).To(BeEmpty())
 		Expect(second.content).To(BeComparableTo(first.content))
@@ -97,5 +123,32 @@ var _ = Describe("a start from the cache's seeds", Label("robustness"), func() {
 		for uid := range first.uids {
 			Expect(second.uids[uid]).To(BeFalse())
 		}
+	})
+
+	It("is told apart from a start without if a seed is wrong", Label("slow"), func(ctx context.Context) {
+		alterSeeds(cache, func(seed []byte) []byte {
+			var entries []struct {
+				Key   []byte `json:"key"`
+				Value []byte `json:"value"`
+			}
+			Expect(json.Unmarshal(seed, &entries)).To(Succeed())
+			for i, entry := range entries {
+				// The API server mends its roles, but not a priority class.
+				entries[i].Value = bytes.ReplaceAll(entry.Value, []byte("system critical pods"), []byte("SYSTEM CRITICAL PODS"))
+			}
+			seed, err := json.Marshal(entries)
+			Expect(err).NotTo(HaveOccurred())
+			return seed
+		})
+		Expect(startAndReadStandardObjects(ctx).content).NotTo(BeComparableTo(first.content))
+	})
+
+	It("does without a seed that it cannot read, and keeps a new one", Label("slow"), func(ctx context.Context) {
+		// Still JSON, so all entries but one are decoded.
+		alterSeeds(cache, func(seed []byte) []byte { return bytes.Replace(seed, []byte(`"key":"L`), []byte(`"key":"?`), 1) })
+		second := startAndReadStandardObjects(ctx)
+		Expect(second.planted).To(BeEmpty())
+		Expect(second.content).To(BeComparableTo(first.content))
+		Expect(startAndReadStandardObjects(ctx).planted).To(And(HaveKey("karmada/clusterroles"), HaveKey("member1/clusterroles")))
 	})
 })

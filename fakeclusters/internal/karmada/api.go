@@ -44,9 +44,9 @@ func (p *Plane) startAggregatedAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spec := p.spec(Name, program, slices.Concat(serving, audit, p.site.EtcdFlags(Name), []string{
+	spec := p.site.OnEtcd(p.spec(Name, program, slices.Concat(serving, audit, []string{
 		"--kubeconfig=" + kubeconfig, "--authentication-kubeconfig=" + kubeconfig, "--authorization-kubeconfig=" + kubeconfig,
-	}))
+	})))
 	spec.Ready = proc.Probe(p.site.HTTP, "https://"+ports[0].Address()+"/livez")
 	if err := p.site.Group.Start(ctx, spec); err != nil {
 		return err

@@ -79,14 +79,14 @@ func (a *APIServer) Start(ctx context.Context, policy []byte, extra []string, st
 	if err != nil {
 		return err
 	}
-	spec := site.Spec(a.Name, binaries.KubeAPIServer, slices.Concat(site.EtcdFlags(a.Name), audit, []string{
+	spec := site.OnEtcd(site.Spec(a.Name, binaries.KubeAPIServer, slices.Concat(audit, []string{
 		"--client-ca-file=" + site.CA.File,
 		"--tls-cert-file=" + site.Group.Path(a.Name, "apiserver.crt"), "--tls-private-key-file=" + site.Group.Path(a.Name, "apiserver.key"),
 		"--service-account-key-file=" + a.serviceAccountKey(), "--service-account-signing-key-file=" + a.serviceAccountKey(),
 		"--service-account-issuer=https://kubernetes.default.svc.cluster.local",
 		"--advertise-address=" + proc.Loopback, "--endpoint-reconciler-type=none",
 		"--enable-priority-and-fairness=false", "--profiling=false",
-	}, extra))
+	}, extra)))
 	spec.Launch = func(executable string, out io.Writer) error {
 		server := &envtest.APIServer{Path: executable, CertDir: site.Group.Path(a.Name), EtcdURL: &url.URL{}, Out: out, StartTimeout: envtestTimeout}
 		server.Address, server.Port, server.Authn = proc.Loopback, a.Port.String(), ownAuthentication{}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fedrig/fedrig/fakeclusters/internal/binaries"
 	"github.com/fedrig/fedrig/fakeclusters/internal/pki"
+	"github.com/fedrig/fedrig/fakeclusters/internal/proc"
 )
 
 // envtest cannot be cancelled, so its own limit only has to outlast the caller's context.
@@ -57,6 +58,7 @@ func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
 		"--heartbeat-interval=20", "--election-timeout=100",
 	}
 	spec := s.Spec(cluster, binaries.Etcd, args)
+	spec.Dir = s.Group.Dir
 	spec.Launch = func(executable string, out io.Writer) error {
 		etcd := &envtest.Etcd{Path: executable, URL: health, DataDir: s.Group.Path("etcd.data"), Out: out, StartTimeout: envtestTimeout}
 		setFlags(etcd.Configure(), spec.Args)
@@ -65,9 +67,11 @@ func (s *Site) StartEtcd(ctx context.Context, cluster string) error {
 	return s.Group.Start(ctx, spec)
 }
 
-// EtcdFlags returns the flags with which an API server keeps a cluster's objects in etcd.
-func (s *Site) EtcdFlags(cluster string) []string {
-	return []string{"--etcd-servers=" + etcdSocket, "--etcd-prefix=" + etcdPrefix(cluster)}
+// OnEtcd has an API server keep its cluster's objects in etcd, from the folder of etcd's socket.
+func (s *Site) OnEtcd(spec proc.Spec) proc.Spec {
+	spec.Args = append([]string{"--etcd-servers=" + etcdSocket, "--etcd-prefix=" + etcdPrefix(spec.Cluster)}, spec.Args...)
+	spec.Dir = s.Group.Dir
+	return spec
 }
 
 func etcdPrefix(cluster string) string { return "/" + cluster }

@@ -19,7 +19,10 @@ func anchorPaths(args []string) (anchored, files []string) {
 		if i > 0 && !strings.HasPrefix(arg, "-") {
 			flag, value = args[i-1], arg
 		}
-		if _, err := os.Stat(value); err != nil || !pathFlag.MatchString(flag) {
+		if !pathFlag.MatchString(flag) {
+			continue
+		}
+		if _, err := os.Stat(value); err != nil {
 			continue
 		}
 		if file, err := filepath.Abs(value); err == nil {

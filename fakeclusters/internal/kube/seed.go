@@ -27,7 +27,7 @@ var storedUID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 // Seed is the standard objects of a new cluster, kept in the cache by one start for the next.
 // The API server still checks each of them as it starts.
 type Seed struct {
-	etcd   *gateway
+	site   *Site
 	prefix string
 	memo   binaries.Memo
 }
@@ -35,22 +35,20 @@ type Seed struct {
 // Seed returns the seed for this build of the server, its user's flags and their files, and the
 // manifests that are installed before Gather. fedrig's own flags must change no seeded object.
 func (a *APIServer) Seed(manifests ...string) Seed {
-	args, files := anchorPaths(a.site.userArgs(a.Name, binaries.KubeAPIServer))
+	args, files := a.site.userArgs(a.Name, binaries.KubeAPIServer)
 	inputs := slices.Concat(seeded, args, manifests)
 	for _, file := range files {
 		content, _ := os.ReadFile(file) // The server will say what is wrong with one that cannot be read.
 		inputs = append(inputs, string(content))
 	}
-	return Seed{etcd: a.site.etcd, prefix: etcdPrefix(a.Name), memo: a.site.Programs[binaries.KubeAPIServer].Memo("seeds", inputs...)}
+	return Seed{site: a.site, prefix: etcdPrefix(a.Name), memo: a.site.Programs[binaries.KubeAPIServer].Memo("seeds", inputs...)}
 }
 
 // Plant writes the objects to etcd, before the server starts, and reports whether the cache had them.
 func (s Seed) Plant(ctx context.Context) (bool, error) {
 	var entries []keyValue
-	if content, found := s.memo.Load(); found {
-		_ = json.Unmarshal(content, &entries) // One that is damaged gives none, and is made again.
-	}
-	if len(entries) == 0 {
+	content, found := s.memo.Load()
+	if usable := found && json.Unmarshal(content, &entries) == nil && len(entries) > 0; !usable {
 		return false, nil
 	}
 	for i, entry := range entries {
@@ -59,7 +57,7 @@ func (s Seed) Plant(ctx context.Context) (bool, error) {
 			copy(entry.Value[at[0]:at[1]], uuid.NewUUID())
 		}
 	}
-	if err := s.etcd.put(ctx, entries); err != nil {
+	if err := s.site.etcd.put(ctx, entries); err != nil {
 		return false, fmt.Errorf("filling %s: %w", s.prefix, err)
 	}
 	return true, nil
@@ -67,9 +65,13 @@ func (s Seed) Plant(ctx context.Context) (bool, error) {
 
 // Gather keeps the objects of a server that is ready, and that nothing else has written to yet.
 func (s Seed) Gather(ctx context.Context) error {
+	// Members share a seed, and two writers could leave one's content under the other's stamp.
+	if _, taken := s.site.gathered.LoadOrStore(s.memo, true); taken {
+		return nil
+	}
 	var entries []keyValue
 	for _, folder := range seeded {
-		found, err := s.etcd.list(ctx, s.prefix+"/"+folder)
+		found, err := s.site.etcd.list(ctx, s.prefix+"/"+folder)
 		if err != nil {
 			return fmt.Errorf("reading %s: %w", s.prefix, err)
 		}

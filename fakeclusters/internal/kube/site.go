@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -40,6 +41,8 @@ type Site struct {
 	MemberTimerSlack time.Duration
 
 	etcd *gateway
+	// gathered holds the seeds that some cluster of this federation has set out to gather.
+	gathered sync.Map
 }
 
 // NewSite makes the keys of a federation. It starts nothing.
@@ -53,24 +56,20 @@ func NewSite(group *proc.Group, programs map[string]binaries.Program, userArgs m
 	return s, nil
 }
 
-func (s *Site) userArgs(cluster, program string) []string {
-	return slices.Concat(s.UserArgs[program], s.UserArgs[cluster+"/"+program])
+// userArgs returns the user's flags, fit for any working folder, and the files that they name.
+func (s *Site) userArgs(cluster, program string) (args, files []string) {
+	return anchorPaths(slices.Concat(s.UserArgs[program], s.UserArgs[cluster+"/"+program]))
 }
 
 // Spec returns the spec of a program, with the user's flags after args so that they win.
 func (s *Site) Spec(cluster, program string, args []string) proc.Spec {
-	own := s.userArgs(cluster, program)
+	own, _ := s.userArgs(cluster, program)
 	if program == binaries.KubeControllerManager && cluster == ControlPlane {
 		own = nil // They are meant for members; here, workload controllers would act on the templates.
 	}
 	// Lists of controllers add up, and the first mention of one decides.
 	first := slices.DeleteFunc(slices.Clone(own), func(flag string) bool { return !strings.HasPrefix(flag, "--controllers=") })
-	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], UserArgs: len(own) > 0}
-	if program == binaries.Etcd || program == binaries.KubeAPIServer || program == binaries.AggregatedAPIServer {
-		spec.Dir = s.Group.Dir // Where etcdSocket is.
-		own, _ = anchorPaths(own)
-	}
-	spec.Args = slices.Concat(first, args, own)
+	spec := proc.Spec{Cluster: cluster, Program: s.Programs[program], Args: slices.Concat(first, args, own), UserArgs: len(own) > 0}
 	// Karmada's own programs are under test, and run as they would anywhere.
 	if cluster != ControlPlane && !strings.HasPrefix(program, "karmada-") {
 		spec.Env, spec.TimerSlack = s.MemberEnv, s.MemberTimerSlack

@@ -27,9 +27,10 @@ func TestAnAPIServerFindsTheUsersFilesFromItsOwnFolder(t *testing.T) {
 	site := Site{Group: &proc.Group{Dir: "/run"}, UserArgs: map[string][]string{
 		binaries.KubeAPIServer: {"--a-file=4", "--b-config", "4", "--v=4", "--runtime-config=api/all=true"},
 	}}
-	spec, file := site.Spec("member1", binaries.KubeAPIServer, nil), filepath.Join(dir, "4")
+	spec, file := site.OnEtcd(site.Spec("member1", binaries.KubeAPIServer, nil)), filepath.Join(dir, "4")
 	g.Expect(spec.Dir).To(Equal("/run"))
-	g.Expect(spec.Args).To(HaveExactElements("--a-file="+file, "--b-config", file, "--v=4", "--runtime-config=api/all=true"))
+	g.Expect(spec.Args).To(HaveExactElements("--etcd-servers="+etcdSocket, "--etcd-prefix=/member1",
+		"--a-file="+file, "--b-config", file, "--v=4", "--runtime-config=api/all=true"))
 	g.Expect(site.Spec("member1", binaries.KubeScheduler, nil).Dir).To(BeEmpty())
 }
 
