@@ -33,9 +33,12 @@ func (f *Federation) Load(ctx context.Context) (Load, error) {
 func (f *Federation) LoadAfter(ctx context.Context, earlier Load) (Load, error) {
 	return f.loadOf(ctx, func(p *proc.Process) bool {
 		return p.Program.Name != binaries.KubeControllerManager ||
-			slices.ContainsFunc(earlier.Busy, func(queue string) bool { return strings.HasPrefix(queue, p.Name()+": ") })
+			slices.ContainsFunc(earlier.Busy, func(queue string) bool { return strings.HasPrefix(queue, queuePrefix(p)) })
 	})
 }
+
+// queuePrefix begins the names that Load.Busy gives a process's queues.
+func queuePrefix(p *proc.Process) string { return p.Name() + ": " }
 
 func (f *Federation) loadOf(ctx context.Context, wanted func(*proc.Process) bool) (Load, error) {
 	controllers := slices.DeleteFunc(f.group.Processes(), func(p *proc.Process) bool { return p.Queues == nil || !p.Running() || !wanted(p) })
@@ -60,7 +63,7 @@ func (f *Federation) loadOf(ctx context.Context, wanted func(*proc.Process) bool
 			}
 			load.Given += queue.Added
 			if queue.Added != queue.Done {
-				load.Busy = append(load.Busy, process.Name()+": "+name)
+				load.Busy = append(load.Busy, queuePrefix(process)+name)
 			}
 		}
 	}
