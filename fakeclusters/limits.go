@@ -8,7 +8,7 @@ import (
 )
 
 // MaxMembers is the most that a federation can have: each takes a pod range of its own.
-const MaxMembers = 128
+const MaxMembers = machine.MaxMembers
 
 // checkSize refuses at once a federation that the kernel would kill halfway through its start.
 func checkSize(members int, memory int64) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fedrig/fedrig/internal/machine"
 	"github.com/fedrig/fedrig/internal/spelling"
 	"github.com/fedrig/fedrig/internal/yamlfile"
 )
@@ -19,7 +20,7 @@ const (
 
 // The limits on one scenario. docs/scenarios.md lists them.
 const (
-	maxMembers    = 128
+	maxMembers    = machine.MaxMembers
 	maxNodes      = 5_000
 	maxNodesInAll = 20_000
 	maxTimes      = 10_000
