@@ -134,9 +134,11 @@ func (g *Group) Close() error {
 	if already {
 		return nil
 	}
-	for _, p := range slices.Backward(g.Processes()) {
-		p.Stop()
+	var stopping sync.WaitGroup
+	for _, p := range g.Processes() {
+		stopping.Go(p.Stop)
 	}
+	stopping.Wait()
 	errs := []error{g.lifeline.Close()}
 	for _, closer := range slices.Backward(closers) {
 		errs = append(errs, closer.Close())

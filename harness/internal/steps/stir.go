@@ -77,28 +77,28 @@ func (e *Executor) nudge(ctx context.Context, with []string, round int) (err err
 	if !clusters && !nodes {
 		return nil
 	}
+	var writes errgroup.Group
+	if e.Federation.Release().Backend == fakeclusters.Existing {
+		writes.SetLimit(1) // Each is noted for taking back, in order.
+	}
+	if clusters { // First, since it takes longest.
+		writes.Go(func() error { return e.annotateClusters(ctx, new(fmt.Sprint(round+1))) })
+	}
 	var chosen []target
 	var sameNextRound bool
 	if nodes {
-		if chosen, sameNextRound, err = e.nodesInTurn(ctx, round); err != nil {
-			return err
-		}
+		chosen, sameNextRound, err = e.nodesInTurn(ctx, round)
 	}
-	markAll := func(marks scenarios.Marks) *errgroup.Group {
-		writes := &errgroup.Group{}
-		if e.Federation.Release().Backend == fakeclusters.Existing {
-			writes.SetLimit(1) // Each is noted for taking back, in order.
-		}
+	markAll := func(marks scenarios.Marks) error {
 		for _, node := range chosen {
 			writes.Go(func() error { return e.mark(ctx, node, marks) })
 		}
-		return writes
+		return writes.Wait()
 	}
-	writes := markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}})
-	if clusters {
-		writes.Go(func() error { return e.annotateClusters(ctx, new(fmt.Sprint(round+1))) })
-	}
-	err = cmp.Or(writes.Wait(), e.rest.Drain(ctx), markAll(scenarios.Marks{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}}).Wait())
+	err = cmp.Or(err,
+		markAll(scenarios.Marks{Labels: map[string]*string{stirKey: new("true")}, Taint: []scenarios.Taint{{Key: stirKey, Effect: "PreferNoSchedule"}}}),
+		e.rest.Drain(ctx),
+		markAll(scenarios.Marks{Labels: map[string]*string{stirKey: nil}, Untaint: []string{stirKey}}))
 	if err == nil && sameNextRound {
 		return e.rest.Drain(ctx)
 	}
