@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -97,6 +98,24 @@ func TestAMemoIsOnlyForItsBuildAndInputs(t *testing.T) {
 	g.Expect(found(program.Memo("seeds", "--flag"))).To(BeFalse())
 	g.Expect(os.Truncate(memo.path, 2)).To(Succeed())
 	g.Expect(found(memo)).To(BeFalse())
+}
+
+func TestAMemoStoredByManyAtOnceIsOneOfThemWhole(t *testing.T) {
+	g, program := NewWithT(t), Program{cache: t.TempDir()}
+	contents := [][]byte{bytes.Repeat([]byte("a"), 1<<18), []byte("b"), bytes.Repeat([]byte("c"), 1<<16)}
+	for round := range 200 {
+		memo := program.Memo("seeds", strconv.Itoa(round))
+		errs := make([]error, len(contents))
+		var stores sync.WaitGroup
+		for i, content := range contents {
+			stores.Go(func() { errs[i] = memo.Store(content) })
+		}
+		stores.Wait()
+		g.Expect(errs).To(HaveEach(Succeed()))
+		content, found := memo.Load()
+		g.Expect(found).To(BeTrue(), "round %d", round)
+		g.Expect(content).To(BeElementOf(contents))
+	}
 }
 
 func TestBadReleasesAreRefusedBeforeAnyBuild(t *testing.T) {

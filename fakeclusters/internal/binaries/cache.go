@@ -81,7 +81,7 @@ func seal(path string) error {
 	return writeStamp(path, s)
 }
 
-// store puts content into the cache.
+// store puts content into the cache. Its caller holds a lock, since content and stamp are two writes.
 func store(path string, content []byte) error {
 	if err := writeWhole(path, content); err != nil {
 		return err

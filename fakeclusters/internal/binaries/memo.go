@@ -1,8 +1,11 @@
 package binaries
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 )
 
 // Memo is the cache's place for something that one build of a program makes the same each time.
@@ -22,5 +25,16 @@ func (m Memo) Load() (content []byte, found bool) {
 	return content, err == nil
 }
 
-// Store keeps content for later runs.
-func (m Memo) Store(content []byte) error { return store(m.path, content) }
+// Store keeps content for later runs, unless another writer is doing so: two at once could leave
+// one's content under the other's stamp.
+func (m Memo) Store(content []byte) error {
+	folder, name := filepath.Split(m.path)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(folder, "."+name+".lock"))
+	if locked, err := lock.TryLock(); !locked {
+		return err
+	}
+	return errors.Join(store(m.path, content), lock.Unlock())
+}

@@ -65,7 +65,7 @@ func (s Seed) Plant(ctx context.Context) (bool, error) {
 
 // Gather keeps the objects of a server that is ready, and that nothing else has written to yet.
 func (s Seed) Gather(ctx context.Context) error {
-	// Members share a seed, and two writers could leave one's content under the other's stamp.
+	// Members share a seed, so one reads it for all.
 	if _, taken := s.site.gathered.LoadOrStore(s.memo, true); taken {
 		return nil
 	}
