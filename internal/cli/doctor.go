@@ -22,8 +22,8 @@ func doctorCommand() *cobra.Command {
 			if backend != fakeclusters.Fake && backend != fakeclusters.Kind {
 				return fault.BadInput("unknown backend %q: use fake or kind", backend)
 			}
-			if members < 1 || members > fakeclusters.MaxMembers {
-				return fault.BadInput("--members must be from 1 to %d", fakeclusters.MaxMembers)
+			if err := checkMembersFlag(members); err != nil {
+				return err
 			}
 			needs := doctor.Needs{Members: members, Kind: backend == fakeclusters.Kind}
 			status := 0

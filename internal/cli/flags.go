@@ -29,6 +29,13 @@ func addClusterFlags(cmd *cobra.Command, options *fakeclusters.Options) {
 	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions([]string{"fake", "kind"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
+func checkMembersFlag(members int) error {
+	if members < 1 || members > fakeclusters.MaxMembers {
+		return fault.BadInput("--members must be from 1 to %d", fakeclusters.MaxMembers)
+	}
+	return nil
+}
+
 func addSelectionFlags(cmd *cobra.Command, selection *batch.Selection) {
 	cmd.Flags().StringVarP(&selection.Selector, "selector", "l", "", "only scenarios whose labels match this `SELECTOR`, such as area=mcs")
 	cmd.Flags().StringVar(&selection.Shard, "shard", "", "only shard `I/N` of the selection, with I from 0")

@@ -56,8 +56,8 @@ func federationToBringUp(args []string, members int, trust bool) (scenarios.Fede
 		scenario.Spec.Steps = nil
 		return scenario.Spec.Federation, checkTrust(trust, scenario)
 	}
-	if members < 1 || members > fakeclusters.MaxMembers {
-		return scenarios.Federation{}, fault.BadInput("--members must be from 1 to %d", fakeclusters.MaxMembers)
+	if err := checkMembersFlag(members); err != nil {
+		return scenarios.Federation{}, err
 	}
 	federation := scenarios.Federation{Overrides: []scenarios.Override{{Karmada: ">=1.8", FeatureGates: map[string]bool{"MultiClusterService": true}}}}
 	for i := range members {
